@@ -1,0 +1,83 @@
+// Package script knows what written text is made of: syllables, their canonical order, and tokens.
+package script
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Normalize returns s in NFC with every Cham syllable in canonical order. It never changes
+// text that is already valid, and it leaves what it cannot mend for Validate to find.
+func Normalize(s string) string {
+	text := []rune(norm.NFC.String(s))
+	orderCham(text)
+	return string(text)
+}
+
+// Label returns s as a line's label: normalised, trimmed, with one plain space between words.
+// Drawing, alphabets and scoring all rest on this one form.
+func Label(s string) string {
+	return Normalize(strings.Join(strings.Fields(s), " "))
+}
+
+// Fault is a place where text breaks a rule of its script.
+type Fault struct {
+	Offset int // in code points, from 0
+	Rune   rune
+	Rule   string
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("character %d, %U, %s", f.Offset+1, f.Rune, f.Rule)
+}
+
+// Validate returns the first *Fault in s, or nil. A shaper is no substitute:
+// it draws a doubled mark, or a mark on a space, without complaint.
+func Validate(s string) error {
+	offset, previous := 0, ' '
+	for _, r := range s {
+		if rule := brokenRule(previous, r); rule != "" {
+			return &Fault{Offset: offset, Rune: r, Rule: rule}
+		}
+		offset, previous = offset+1, r
+	}
+	return nil
+}
+
+func brokenRule(previous, r rune) string {
+	switch {
+	case isChamMark(r):
+		switch {
+		case r == previous:
+			return "is a doubled sign"
+		case markRank(r) < markRank(previous):
+			return "is out of order in its syllable"
+		case !isChamMark(previous) && !isChamBase(previous):
+			return "is a sign with no letter to carry it"
+		}
+	case chamFirst <= r && r <= ChamTripleDanda:
+		if !IsCham(r) {
+			return "is not assigned in Unicode"
+		}
+	case unicode.IsControl(r) && !unicode.IsSpace(r):
+		return "is a control character"
+	case unicode.IsSpace(previous) && unicode.IsMark(r):
+		return "is a sign with no letter to carry it"
+	}
+	return ""
+}
+
+// Aksharas splits s into written syllables, which are its grapheme clusters.
+func Aksharas(s string) []string {
+	var aksharas []string
+	for state := -1; s != ""; {
+		var cluster string
+		cluster, s, _, state = uniseg.FirstGraphemeClusterInString(s, state)
+		aksharas = append(aksharas, cluster)
+	}
+	return aksharas
+}

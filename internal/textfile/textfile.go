@@ -1,0 +1,43 @@
+// Package textfile turns the bytes of a user's file into text.
+package textfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// NewReader decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark.
+// Reading anything else fails.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator))
+}
+
+// MaxLineBytes is the length of the longest line that EachLine accepts.
+const MaxLineBytes = 16 << 20
+
+// EachLine calls visit with every line of a text and its number, from 1, without the line's ending.
+func EachLine(r io.Reader, visit func(number int, line string) error) error {
+	scanner, number := bufio.NewScanner(NewReader(r)), 1
+	scanner.Buffer(nil, MaxLineBytes)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		// What comes before an error is not a line.
+		return bufio.ScanLines(data, atEOF && scanner.Err() == nil)
+	})
+	for ; scanner.Scan(); number++ {
+		if err := visit(number, scanner.Text()); err != nil {
+			return err
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is over the limit of %d MiB", number, MaxLineBytes>>20)
+	} else if scanner.Err() != nil {
+		return fmt.Errorf("line %d: %w", number, scanner.Err())
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+// Package picture holds grey images: it decodes, encodes and resizes them, and prepares a line for
+// a model. All its arithmetic is on integers, so every processor gives the same pixels.
+package picture
+
+import (
+	"slices"
+
+	"github.com/akhar-ocr/akhar/internal/simd"
+)
+
+// Gray is an 8-bit image with no gaps between its rows. Methods that set the whole image reuse
+// its memory, and their source must be another image.
+type Gray struct {
+	Pix  []byte
+	W, H int
+}
+
+// Reshape gives g a new size and leaves its pixels undefined.
+func (g *Gray) Reshape(w, h int) {
+	g.Pix, g.W, g.H = slices.Grow(g.Pix[:0], w*h)[:w*h], w, h
+}
+
+// Fill makes g a w×h image of one level.
+func (g *Gray) Fill(w, h int, level byte) {
+	g.Reshape(w, h)
+	if level == 0 || len(g.Pix) == 0 {
+		clear(g.Pix)
+		return
+	}
+	g.Pix[0] = level
+	for done := 1; done < len(g.Pix); done *= 2 {
+		copy(g.Pix[done:], g.Pix[:done])
+	}
+}
+
+// Row returns the pixels of row y.
+func (g *Gray) Row(y int) []byte { return g.Pix[y*g.W:][:g.W] }
+
+// Rows returns a view of the rows from top up to bottom.
+func (g *Gray) Rows(top, bottom int) Gray {
+	return Gray{Pix: g.Pix[top*g.W : bottom*g.W], W: g.W, H: bottom - top}
+}
+
+// Transpose sets g to src with rows and columns exchanged.
+func (g *Gray) Transpose(src *Gray) {
+	g.Reshape(src.H, src.W)
+	simd.Transpose(g.Pix, src.Pix, src.W, src.H)
+}
+
+// Pad sets g to src with its edge pixels repeated for margin pixels on every side.
+func (g *Gray) Pad(src *Gray, margin int) {
+	g.Reshape(src.W+2*margin, src.H+2*margin)
+	for y := range g.H {
+		from, row := src.Row(min(max(y-margin, 0), src.H-1)), g.Row(y)
+		copy(row[margin:], from)
+		for x := range margin {
+			row[x], row[margin+src.W+x] = from[0], from[src.W-1]
+		}
+	}
+}
+
+// InkRows returns the rows, from top up to bottom, that hold anything but zeros.
+func (g *Gray) InkRows() (top, bottom int) {
+	bottom = g.H
+	for top < bottom && simd.Sum(g.Row(top)) == 0 {
+		top++
+	}
+	for top < bottom && simd.Sum(g.Row(bottom-1)) == 0 {
+		bottom--
+	}
+	return top, bottom
+}

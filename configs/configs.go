@@ -1,0 +1,85 @@
+// Package configs embeds the built-in manifests and model presets.
+package configs
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/akhar-ocr/akhar/internal/textfile"
+)
+
+//go:embed manifests presets
+var files embed.FS
+
+// Kind is a sort of configuration.
+type Kind string
+
+// The kinds.
+const (
+	Manifest Kind = "manifest"
+	Preset   Kind = "preset"
+)
+
+// MaxBytes is the size of the largest configuration file.
+const MaxBytes = 1 << 20
+
+// Names returns the built-in names of a kind.
+func (k Kind) Names() []string {
+	entries, _ := files.ReadDir(string(k) + "s") // embedded, so it cannot fail
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = strings.TrimSuffix(entry.Name(), ".yaml")
+	}
+	return names
+}
+
+// Read returns the text of the built-in configuration with this name, or else of the file.
+func (k Kind) Read(name string) ([]byte, error) {
+	if text, err := files.ReadFile(string(k) + "s/" + name + ".yaml"); err == nil {
+		return text, nil
+	}
+	f, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: no such file, and no built-in %s (built in: %s)", name, k, strings.Join(k.Names(), ", "))
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(f), MaxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s: a %s may have at most 1 MiB", name, k)
+	}
+	return text, nil
+}
+
+var (
+	unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
+	wrongType    = regexp.MustCompile(`cannot unmarshal !!(\w+)(.*) into .*`)
+)
+
+// Decode reads JSON or YAML into v, and refuses keys that v lacks.
+func Decode(text []byte, v any) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(v)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file is empty")
+	}
+	if typed, ok := errors.AsType[*yaml.TypeError](err); ok {
+		message := unknownField.ReplaceAllString(typed.Errors[0], `unknown key "$1"`)
+		return errors.New(wrongType.ReplaceAllString(message, "wrong kind of value ($1$2)"))
+	}
+	return err
+}

@@ -1,0 +1,211 @@
+// Package manifest reads the description of a corpus, checks it, and resolves it into a plan
+// with an exact count for every package in every split.
+package manifest
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/akhar-ocr/akhar/augment"
+	"github.com/akhar-ocr/akhar/configs"
+)
+
+// Format is the version of the manifest schema.
+const Format = 1
+
+// Train is the name of the split that is trained on. Every other split is for evaluation.
+const Train = "train"
+
+// Validates reports whether training may score a split: val, and those whose names start with val_.
+func Validates(split string) bool { return split == "val" || strings.HasPrefix(split, "val_") }
+
+// Manifest describes a corpus. docs/manifest.md explains each field.
+type Manifest struct {
+	Format        int       `yaml:"format" json:"format"`
+	Name          string    `yaml:"name" json:"name"`
+	Description   string    `yaml:"description" json:"description,omitempty"`
+	Script        string    `yaml:"script" json:"script"`
+	Seed          uint64    `yaml:"seed" json:"seed"`
+	Height        int       `yaml:"height" json:"height"`
+	Width         int       `yaml:"width" json:"width,omitempty"`
+	ShardLines    int       `yaml:"shard_lines" json:"shard_lines"`
+	Fonts         []string  `yaml:"fonts" json:"fonts"`
+	FallbackFonts []string  `yaml:"fallback_fonts" json:"fallback_fonts,omitempty"`
+	Splits        []Split   `yaml:"splits" json:"splits"`
+	Packages      []Package `yaml:"packages" json:"packages"`
+	Policy        Policy    `yaml:"training_policy" json:"training_policy"`
+	Gates         []Gate    `yaml:"gates" json:"gates,omitempty"`
+
+	// Dir is the folder that the manifest's relative paths start from.
+	Dir string `yaml:"-" json:"-"`
+}
+
+// Split is a named set of lines.
+type Split struct {
+	Name     string         `yaml:"name" json:"name"`
+	Lines    int            `yaml:"lines" json:"lines"`
+	Packages map[string]int `yaml:"packages" json:"packages"`
+}
+
+// Package is one recipe for lines.
+type Package struct {
+	ID      string                      `yaml:"id" json:"id"`
+	Text    Text                        `yaml:"text" json:"text"`
+	Layout  Layout                      `yaml:"layout" json:"layout"`
+	Effects map[string]augment.Settings `yaml:"effects" json:"effects,omitempty"`
+}
+
+// The kinds of text.
+const (
+	Prose        = "prose"
+	Bilingual    = "bilingual"
+	Stanza       = "stanza"
+	MinimalPairs = "minimal_pairs"
+)
+
+// Text says what a package's lines say.
+type Text struct {
+	Kind        string        `yaml:"kind" json:"kind"`
+	Words       augment.Range `yaml:"words" json:"words"`
+	Punctuation float64       `yaml:"punctuation" json:"punctuation,omitempty"` // share of words
+	Unspaced    float64       `yaml:"unspaced" json:"unspaced,omitempty"`       // share of lines
+}
+
+// Layout says how a package's lines are set.
+type Layout struct {
+	Size          augment.Range `yaml:"size" json:"size"`                     // pixels per em
+	LetterSpacing augment.Range `yaml:"letter_spacing" json:"letter_spacing"` // ems
+	WordSpacing   augment.Range `yaml:"word_spacing" json:"word_spacing"`     // times the font's space
+	Margin        augment.Range `yaml:"margin" json:"margin"`                 // pixels
+	DandaGap      augment.Range `yaml:"danda_gap" json:"danda_gap,omitzero"`  // pixels; zero leaves it to the font
+}
+
+// The values of Policy.Blur.
+const (
+	Baked    = "baked"
+	OnTheFly = "on_the_fly"
+)
+
+// Policy is what the manifest asks of training. Zero values ask nothing.
+type Policy struct {
+	Batch        int     `yaml:"global_batch_size" json:"global_batch_size,omitempty"`
+	LearningRate float64 `yaml:"learning_rate" json:"learning_rate,omitempty"`
+	Blur         string  `yaml:"blur_augmentation" json:"blur_augmentation"`
+
+	// Ignored names the keys of an imported policy that have no meaning here.
+	Ignored []string `yaml:"-" json:"ignored,omitempty"`
+}
+
+// The metrics of gates.
+const (
+	CER         = "cer"          // stays under the limit
+	CERIncrease = "cer_increase" // over a baseline model's; stays at or under the limit
+	ParagraphF1 = "paragraph_f1" // stays over the limit
+)
+
+// Gate is a level that a model should reach.
+type Gate struct {
+	Name    string  `yaml:"name" json:"name"`
+	Metric  string  `yaml:"metric" json:"metric"`
+	Package string  `yaml:"package" json:"package,omitempty"` // empty: all lines
+	Limit   float64 `yaml:"limit" json:"limit"`               // a fraction
+}
+
+// Load reads a built-in manifest by name, or a file in our schema or in Cham-OCR's.
+// The result is checked, and its defaults are filled in.
+func Load(name string) (*Manifest, error) {
+	text, err := configs.Manifest.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	m, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	m.Dir = filepath.Dir(name)
+	return m, nil
+}
+
+// Parse is Load for a manifest's text.
+func Parse(text []byte) (*Manifest, error) {
+	var keys map[string]any
+	if err := configs.Decode(text, &keys); err != nil {
+		return nil, err
+	}
+	if version, _ := keys["format"].(int); version > Format {
+		return nil, fmt.Errorf("format %d is newer than this akhar knows (%d): upgrade akhar", version, Format)
+	}
+	m := &Manifest{}
+	var err error
+	if slices.ContainsFunc(chamOCRKeys, func(key string) bool { return keys[key] != nil }) {
+		m, err = parseChamOCR(text)
+	} else {
+		err = configs.Decode(text, m)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.fillDefaults()
+	return m, m.Check()
+}
+
+func orDefault[T comparable](v *T, usual T) {
+	var zero T
+	if *v == zero {
+		*v = usual
+	}
+}
+
+func (m *Manifest) fillDefaults() {
+	orDefault(&m.Format, Format)
+	orDefault(&m.Script, "cham")
+	orDefault(&m.Height, 48)
+	orDefault(&m.ShardLines, 1000)
+	orDefault(&m.Policy.Blur, Baked)
+	for i := range m.Splits {
+		orDefault(&m.Splits[i].Lines, m.Splits[i].sum())
+	}
+	for i := range m.Packages {
+		p := &m.Packages[i]
+		orDefault(&p.Text.Kind, Prose)
+		orDefault(&p.Text.Words, augment.Range{3, 6})
+		orDefault(&p.Layout.Size, augment.Range{float64(m.Height * 5 / 12), float64(m.Height * 7 / 12)})
+		orDefault(&p.Layout.WordSpacing, augment.Range{1, 1})
+		orDefault(&p.Layout.Margin, augment.Range{2, 20})
+	}
+}
+
+// Split returns the split with the given name, or nil.
+func (m *Manifest) Split(name string) *Split {
+	if i := slices.IndexFunc(m.Splits, func(s Split) bool { return s.Name == name }); i >= 0 {
+		return &m.Splits[i]
+	}
+	return nil
+}
+
+// Package returns the package with the given id, or nil.
+func (m *Manifest) Package(id string) *Package {
+	if i := slices.IndexFunc(m.Packages, func(p Package) bool { return p.ID == id }); i >= 0 {
+		return &m.Packages[i]
+	}
+	return nil
+}
+
+// Lines returns the number of lines in all splits.
+func (m *Manifest) Lines() int {
+	total := 0
+	for _, split := range m.Splits {
+		total += split.Lines
+	}
+	return total
+}
+
+func (s *Split) sum() int {
+	total := 0
+	for _, count := range s.Packages {
+		total += count
+	}
+	return total
+}

@@ -1,0 +1,99 @@
+package synth
+
+import (
+	"image"
+	"math/rand/v2"
+
+	"golang.org/x/image/vector"
+
+	"github.com/akhar-ocr/akhar/augment"
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/internal/simd"
+	"github.com/akhar-ocr/akhar/manifest"
+)
+
+// maxCachedBytes bounds one goroutine's glyph bitmaps. Dropping them never changes a pixel.
+const maxCachedBytes = 24 << 20
+
+// typesetter sets shaped lines and draws them. The zero value is ready; use one per goroutine.
+type typesetter struct {
+	rasteriser  vector.Rasterizer
+	bitmaps     map[uint64]*bitmap
+	cachedBytes int
+	origins     []image.Point
+	canvas      picture.Gray
+}
+
+// draw sets ink to the line's coverage, with margins at the ends. The size is the one that the layout
+// draws, made smaller where the ink would not fit the manifest's height, or its width.
+func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, layout *manifest.Layout, m *manifest.Manifest, rng *rand.Rand) {
+	size := layout.Size.Whole(rng)
+	left, right := layout.Margin.Whole(rng), layout.Margin.Whole(rng)
+	box := t.set(line, text, layout, size, rng)
+	if m.Width > 0 {
+		size = min(size, max((m.Width-left-right)*em/box.Dx(), int(layout.Size[0])))
+	}
+	size = max(min(size, (m.Height-4)*em/box.Dy()), 1)
+
+	// The baseline lies on a whole pixel, and a pixel is spare on every side.
+	origin := image.Pt(1+left-floorDiv(box.Min.X*size, em), 1-floorDiv(box.Min.Y*size, em))
+	width, height := origin.X+floorDiv(box.Max.X*size, em)+2+right, origin.Y+floorDiv(box.Max.Y*size, em)+2
+	t.canvas.Fill(width+16, height, 0) // bitmaps are padded on the right
+	for i, p := range line {
+		if p.glyph.box.Empty() {
+			continue
+		}
+		at := t.origins[i].Mul(size * phases).Add(image.Pt(em/2, em/2))
+		at = image.Pt(floorDiv(at.X, em), floorDiv(at.Y, em))
+		pixel := image.Pt(floorDiv(at.X, phases), floorDiv(at.Y, phases))
+		b := t.bitmap(p.glyph, size, at.Sub(pixel.Mul(phases)))
+		pixel = pixel.Add(origin)
+		simd.Stamp(t.canvas.Pix[(pixel.Y+b.top)*t.canvas.W+pixel.X+b.left:], t.canvas.W, b.pix, b.width)
+	}
+	ink.Reshape(width, height)
+	for y := range height {
+		copy(ink.Row(y), t.canvas.Row(y))
+	}
+}
+
+// set puts each glyph's origin in t.origins and returns the box around the ink.
+// Spacing moves whole clusters, never a mark away from its letter.
+func (t *typesetter) set(line []placed, text []rune, layout *manifest.Layout, size int, rng *rand.Rand) image.Rectangle {
+	letterSpacing := layout.LetterSpacing.Draw(rng) * em / augment.Unit
+	wordSpacing := layout.WordSpacing.Draw(rng)
+	t.origins = t.origins[:0]
+	var box image.Rectangle
+	pen := 0
+	for i, p := range line {
+		if i > 0 && p.cluster != line[i-1].cluster {
+			pen += letterSpacing
+			if layout.DandaGap[1] > 0 && text[p.cluster] == script.ChamDanda && text[line[i-1].cluster] == script.ChamDanda {
+				gap := layout.DandaGap.Draw(rng) * em / (augment.Unit * size)
+				pen = t.origins[i-1].X + line[i-1].glyph.box.Max.X + gap - p.glyph.box.Min.X - p.offset.X
+			}
+		}
+		origin := p.offset.Add(image.Pt(pen, 0))
+		t.origins, box = append(t.origins, origin), box.Union(p.glyph.box.Add(origin))
+		if text[p.cluster] == ' ' {
+			pen += p.advance * wordSpacing / augment.Unit
+		} else {
+			pen += p.advance
+		}
+	}
+	return box
+}
+
+func (t *typesetter) bitmap(g *glyph, size int, phase image.Point) *bitmap {
+	key := uint64(g.number)<<16 | uint64(size<<4|phase.Y*phases|phase.X)
+	if b := t.bitmaps[key]; b != nil {
+		return b
+	}
+	if t.bitmaps == nil || t.cachedBytes > maxCachedBytes {
+		t.bitmaps, t.cachedBytes = map[uint64]*bitmap{}, 0
+	}
+	b := g.rasterise(&t.rasteriser, size, phase)
+	t.bitmaps[key] = &b
+	t.cachedBytes += len(b.pix)
+	return &b
+}

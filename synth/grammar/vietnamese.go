@@ -1,0 +1,67 @@
+package grammar
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// rhyme is a Vietnamese syllable without its first consonant, and the consonants it can follow.
+type rhyme struct {
+	toned, onsets table
+}
+
+type vietnameseGrammar []rhyme
+
+// vietnameseRhymes has ^ after the vowel that carries the tone mark.
+const vietnameseRhymes = `a^:9 a^c:3 a^ch:2 a^i:5 a^m:3 a^n:4 a^ng:4 a^nh:4 a^o:4 a^p a^t:2 a^u:2 a^y:3
+	ă^c ă^m:2 ă^n:3 ă^ng:3 ă^p ă^t:2 â^c â^m:2 â^n:4 â^ng â^p:2 â^t:3 â^u:3 â^y:3
+	e^:4 e^c e^m:2 e^n:2 e^ng e^o:2 e^p e^t ê^:4 ê^ch ê^m:2 ê^n:3 ê^nh ê^p ê^t:2 ê^u:2
+	i^:6 i^a:2 i^ch:2 i^m:2 i^n:2 i^nh:4 i^p i^t i^u iê^c iê^m iê^n:3 iê^ng:2 iê^p iê^t:2 iê^u:2 y^:4 yê^n yê^u
+	o^:5 o^c:2 o^i:3 o^m o^n:3 o^ng:3 o^p o^t o^a oa^i oa^n oa^ng oa^t oă^c o^e
+	ô^:4 ô^c:2 ô^i:4 ô^m ô^n:2 ô^ng:4 ô^p ô^t:2 ơ^:4 ơ^i:4 ơ^m ơ^n:2 ơ^p ơ^t
+	u^:4 u^a:3 u^c:2 u^i:2 u^m u^n u^ng:3 u^p u^t uâ^n uâ^t uê^ uô^c uô^i uô^n uô^ng u^y uyê^n:2 uyê^t
+	ư^:4 ư^a:3 ư^c:2 ư^i ư^ng:3 ư^t ư^u ươ^c:3 ươ^i:3 ươ^m ươ^n ươ^ng:4 ươ^p ươ^t ươ^u`
+
+var vietnameseTables = sync.OnceValue(func() vietnameseGrammar {
+	const (
+		onsets                         = `:7 b:6 ch:7 d:4 đ:8 h:6 kh:4 l:7 m:7 n:5 nh:6 ph:3 r:3 s:4 t:8 th:8 tr:5 v:6 x:2 p f j w z `
+		grave, acute, hook, tilde, dot = "\u0300", "\u0301", "\u0309", "\u0303", "\u0323"
+	)
+	// The sounds k, g and ng are spelt otherwise before a front vowel.
+	front, back := plain(onsets+`k:5 gh:2 ngh:2 qu:2`), plain(onsets+`c:8 g:3 ng:5 gi:3 qu:2`)
+	var g vietnameseGrammar
+	for _, pattern := range plain(vietnameseRhymes) {
+		tones := []string{"", "", "", grave, grave, acute, acute, hook, tilde, dot}
+		if strings.ContainsAny(pattern[len(pattern)-1:], "cpt") || strings.HasSuffix(pattern, "ch") {
+			tones = []string{acute, dot} // the only tones before a stop
+		}
+		r := rhyme{onsets: back}
+		if strings.ContainsRune("eêiy", []rune(pattern)[0]) {
+			r.onsets = front
+		}
+		for _, tone := range tones {
+			r.toned = append(r.toned, norm.NFC.String(strings.Replace(pattern, "^", tone, 1)))
+		}
+		g = append(g, r)
+	}
+	return g
+})
+
+func (g vietnameseGrammar) word(word []byte, rng *rand.Rand) []byte {
+	r := &g[rng.IntN(len(g))]
+	return append(append(word, r.onsets.pick(rng)...), r.toned.pick(rng)...)
+}
+
+// letters returns every letter that the grammar writes, in both cases, with repeats.
+func (g vietnameseGrammar) letters() string {
+	var parts []string
+	for _, r := range g {
+		parts = append(append(parts, r.toned...), slices.Compact(slices.Clone(r.onsets))...)
+	}
+	all := strings.Join(parts, "")
+	return all + strings.ToUpper(all)
+}

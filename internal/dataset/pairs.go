@@ -1,0 +1,126 @@
+package dataset
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/internal/textfile"
+)
+
+const (
+	labelSuffix   = ".gt.txt"
+	maxLabelBytes = 16 << 10
+	pairsPerPart  = 250
+)
+
+// loadPairs reads the labels of a folder in which each image NAME.png has a NAME.gt.txt.
+func loadPairs(dir string) (*Data, error) {
+	lines, err := findPairs(dir)
+	if err != nil {
+		return nil, err
+	}
+	id := sha256.New()
+	labels := make([]string, len(lines))
+	for i, line := range lines {
+		info, err := os.Stat(line.Key)
+		if err != nil {
+			return nil, err
+		}
+		labels[i] = line.Label
+		fmt.Fprintln(id, filepath.Base(line.Key), info.Size(), line.Label)
+	}
+	// Each part takes every nth line, so that it is a fair sample of a folder sorted by source.
+	parts := make([]Part, (len(lines)+pairsPerPart-1)/pairsPerPart)
+	for p := range parts {
+		parts[p] = Part{(len(lines) - p + len(parts) - 1) / len(parts), func(context.Context) (part []Line, err error) {
+			for i := p; i < len(lines) && err == nil; i += len(parts) {
+				line := lines[i]
+				line.Image, err = picture.ReadFile(line.Key)
+				part = append(part, line)
+			}
+			return part, err
+		}}
+	}
+	return &Data{
+		Location: dir, ID: fmt.Sprintf("%x", id.Sum(nil)), Alphabet: script.Characters(labels...),
+		splits: map[string][]Part{"": parts},
+	}, nil
+}
+
+// findPairs returns a folder's lines without their images.
+func findPairs(dir string) ([]Line, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: no such dataset or folder", dir)
+	} else if err != nil {
+		return nil, err
+	}
+	labels, used := map[string]string{}, map[string]string{} // by stem
+	for _, entry := range entries {
+		if name := entry.Name(); name[0] != '.' && strings.HasSuffix(strings.ToLower(name), labelSuffix) {
+			labels[name[:len(name)-len(labelSuffix)]] = filepath.Join(dir, name)
+		}
+	}
+	var lines []Line
+	var unlabelled []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if name[0] == '.' || !picture.IsImageName(name) {
+			continue
+		}
+		path, stem := filepath.Join(dir, name), strings.TrimSuffix(name, filepath.Ext(name))
+		switch {
+		case labels[stem] == "":
+			unlabelled = append(unlabelled, path)
+			continue
+		case used[stem] != "":
+			return nil, fmt.Errorf("%s could be the label of %s or of %s", labels[stem], used[stem], path)
+		}
+		used[stem] = path
+		label, err := readLabel(labels[stem])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", labels[stem], err)
+		}
+		lines = append(lines, Line{Key: path, Label: label})
+	}
+	for stem, path := range labels {
+		if used[stem] == "" {
+			return nil, fmt.Errorf("%s has no image beside it", path)
+		}
+	}
+	if lines == nil {
+		return nil, fmt.Errorf("%s holds neither a dataset (%s) nor images with NAME%s beside them", dir, planKey, labelSuffix)
+	}
+	if unlabelled != nil {
+		slog.Warn("leaving out images that have no "+labelSuffix, "images", len(unlabelled), "first", unlabelled[0])
+	}
+	return lines, nil
+}
+
+func readLabel(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(f), maxLabelBytes+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(text) > maxLabelBytes:
+		return "", fmt.Errorf("a label may have at most %d bytes", maxLabelBytes)
+	case strings.ContainsAny(strings.TrimSpace(string(text)), "\r\n"):
+		return "", errors.New("a label must be one line")
+	}
+	return script.Label(string(text)), nil
+}

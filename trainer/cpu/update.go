@@ -1,0 +1,139 @@
+package cpu
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
+	"github.com/akhar-ocr/akhar/trainer/ops"
+)
+
+// optimiser is an ops.Update with its memory as slices.
+type optimiser struct {
+	*ops.Update
+	weights, grads, momentum, variance, losses, step, stats []float32
+
+	slots []ops.Slot   // the dearest first
+	next  atomic.Int32 // slots are independent, so any share may take any of them
+	scale float32      // of the gradients, after clipping; 0 skips the update
+}
+
+func update(op *ops.Update) kernel {
+	o := &optimiser{
+		Update: op, weights: floats(op.Weights), grads: floats(op.Grads), momentum: floats(op.Momentum),
+		variance: floats(op.Variance), losses: floats(op.Losses), step: floats(op.Step), stats: floats(op.Stats),
+	}
+	cost := func(s ops.Slot) int { return s.Rows * s.Columns * min(s.Rows, s.Columns) }
+	o.slots = slices.SortedFunc(slices.Values(op.Slots), func(a, b ops.Slot) int { return cmp.Compare(cost(b), cost(a)) })
+	return kernel{forward: []job{o.measure, o.decide, o.apply}}
+}
+
+func (o *optimiser) measure(s *share) {
+	from, to := s.part(len(o.grads))
+	s.zeroPartial(1)[0] = vec.Dot(o.grads[from:to], o.grads[from:to])
+}
+
+func (o *optimiser) decide(s *share) {
+	if s.index > 0 {
+		return
+	}
+	squares, scale := 0.0, o.step[ops.StepScale]
+	for _, other := range s.all {
+		squares += float64(other.partial[0])
+	}
+	norm := scale * float32(math.Sqrt(squares))
+	o.scale = scale * min(1, o.Clip/(norm+1e-6))
+	if sum := norm + vec.Sum(o.losses); sum-sum != 0 {
+		o.scale = 0
+		o.stats[ops.StatSkipped]++
+	}
+	o.stats[ops.StatNorm] += norm
+	vec.Mix(o.stats[:ops.LossWords], o.losses, scale, 1)
+	clear(o.losses)
+	o.next.Store(0)
+	blockOf(o.Weights).version++
+}
+
+func (o *optimiser) apply(s *share) {
+	for i := int(o.next.Add(1)); i <= len(o.slots); i = int(o.next.Add(1)) {
+		slot := o.slots[i-1]
+		from, to := slot.Off, slot.Off+slot.Rows*slot.Columns
+		rate, direction := o.step[ops.StepAdamRate], o.grads[from:to]
+		switch {
+		case o.scale == 0:
+			clear(direction)
+			continue
+		case slot.Muon:
+			rate = o.step[ops.StepMuonRate]
+			o.muon(s, dense(direction, slot.Rows, slot.Columns), o.momentum[from:to])
+		default:
+			o.adam(direction, o.momentum[from:to], o.variance[from:to])
+		}
+		keep := float32(1)
+		if slot.Decay {
+			keep -= rate * o.WeightDecay
+		}
+		vec.Mix(o.weights[from:to], direction, -rate, keep)
+		clear(direction)
+	}
+}
+
+// adam turns a gradient into the direction of the update.
+func (o *optimiser) adam(grad, momentum, variance []float32) {
+	first, second := 1/o.step[ops.StepCorrection1], 1/o.step[ops.StepCorrection2]
+	for i, g := range grad {
+		g *= o.scale
+		momentum[i] += (1 - ops.AdamBeta1) * (g - momentum[i])
+		variance[i] += (1 - ops.AdamBeta2) * (g*g - variance[i])
+		grad[i] = first * momentum[i] / (float32(math.Sqrt(float64(second*variance[i]))) + ops.AdamEpsilon)
+	}
+}
+
+// muon turns a gradient into the direction of the update: its Nesterov momentum, made nearly orthogonal.
+func (o *optimiser) muon(s *share, x matrix, momentum []float32) {
+	vec.Mix(momentum, x.data, o.scale, ops.MuonMomentum)
+	vec.Mix(x.data, momentum, ops.MuonMomentum, o.scale)
+	vec.Affine(x.data, x.data, 1/(float32(math.Sqrt(float64(vec.Dot(x.data, x.data))))+ops.MuonEpsilon), 0)
+
+	side := min(x.rows, x.columns)
+	s.a, s.b, s.c = vec.Resize(s.a, side*side), vec.Resize(s.b, side*side), vec.Resize(s.c, len(x.data))
+	gram, factor, next := dense(s.a, side, side), dense(s.b, side, side), dense(s.c, x.rows, x.columns)
+	for range ops.MuonSteps {
+		if x.rows > side {
+			s.multiplySymmetric(gram, x.transposed(), x)
+		} else {
+			s.multiplySymmetric(gram, x, x.transposed())
+		}
+		s.multiplySymmetric(factor, gram, gram)
+		vec.Mix(s.b, s.a, ops.MuonB, ops.MuonC)
+		for i := range side {
+			factor.row(i)[i] += ops.MuonA
+		}
+		if x.rows > side {
+			s.multiply(next, x, factor, false)
+		} else {
+			s.multiply(next, factor, x, false)
+		}
+		copy(x.data, s.c)
+	}
+	vec.Affine(x.data, x.data, ops.MuonGain*float32(math.Sqrt(float64(max(x.rows, x.columns)))), 0)
+}
+
+// multiplySymmetric is multiply for a symmetric result, of which it computes little more than half.
+func (s *share) multiplySymmetric(c, a, b matrix) {
+	const strip = 2 * vec.Group
+	for from := 0; from < c.columns; from += strip {
+		to := min(from+strip, c.columns)
+		s.multiply(
+			matrix{c.data[from:], to, to - from, c.rowStep, 1},
+			matrix{a.data, to, a.columns, a.rowStep, a.columnStep},
+			matrix{b.data[from*b.columnStep:], b.rows, to - from, b.rowStep, b.columnStep}, false)
+		for i := range from {
+			for j, v := range c.row(i)[from:to] {
+				c.data[(from+j)*c.rowStep+i] = v
+			}
+		}
+	}
+}

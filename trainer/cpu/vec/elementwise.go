@@ -1,0 +1,110 @@
+package vec
+
+import "math"
+
+// An output may be one of the inputs, but must not overlap one otherwise.
+
+// Mix sets y = p×a + q×y.
+func Mix(y, a []float32, p, q float32) {
+	a = a[:len(y)]
+	done, _ := run(current.mix, y, a, nil, nil, p, q)
+	for i := done; i < len(y); i++ {
+		y[i] = p*a[i] + q*y[i]
+	}
+}
+
+// Add adds a to y.
+func Add(y, a []float32) { Mix(y, a, 1, 1) }
+
+// Affine sets y = p×a + q.
+func Affine(y, a []float32, p, q float32) {
+	a = a[:len(y)]
+	done, _ := run(current.affine, y, a, nil, nil, p, q)
+	for i := done; i < len(y); i++ {
+		y[i] = p*a[i] + q
+	}
+}
+
+// MulAdd sets y = a×b + c.
+func MulAdd(y, a, b, c []float32) {
+	a, b, c = a[:len(y)], b[:len(y)], c[:len(y)]
+	done, _ := run(current.mulAdd, y, a, b, c, 0, 0)
+	for i := done; i < len(y); i++ {
+		y[i] = a[i]*b[i] + c[i]
+	}
+}
+
+// KeepPositive zeroes y wherever a, which is never negative, is zero.
+func KeepPositive(y, a []float32) {
+	a = a[:len(y)]
+	done, _ := run(current.keepPositive, y, a, nil, nil, 0, 0)
+	for i := done; i < len(y); i++ {
+		if a[i] == 0 {
+			y[i] = 0
+		}
+	}
+}
+
+// Sum returns the sum of a.
+func Sum(a []float32) float32 {
+	done, sum := run(current.sum, a, nil, nil, nil, 0, 0)
+	for _, v := range a[done:] {
+		sum += v
+	}
+	return sum
+}
+
+// Max returns the largest element of a.
+func Max(a []float32) float32 {
+	done, top := run(current.max, a, nil, nil, nil, 0, -math.MaxFloat32)
+	for _, v := range a[done:] {
+		top = max(top, v)
+	}
+	return top
+}
+
+// Dot returns the sum of a×b.
+func Dot(a, b []float32) float32 {
+	b = b[:len(a)]
+	done, sum := run(current.dot, a, b, nil, nil, 0, 0)
+	for i := done; i < len(a); i++ {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
+
+// Exp sets y = e^(a − shift), and returns its sum. The exponent is at most 88, and below −50 the result is 0.
+func Exp(y, a []float32, shift float32) float32 {
+	a = a[:len(y)]
+	done, sum := run(current.exp, y, a, nil, nil, shift, 0)
+	for i := done; i < len(y); i++ {
+		y[i] = exp(a[i] - shift)
+		sum += y[i]
+	}
+	return sum
+}
+
+func exp(x float32) float32 {
+	if x < -50 {
+		return 0
+	}
+	return float32(math.Exp(float64(x)))
+}
+
+// Softmax sets y to scale times the softmax of a, and returns the logarithm of the sum of e^a.
+func Softmax(y, a []float32, scale float32) float32 {
+	top := Max(a[:len(y)])
+	sum := Exp(y, a, top)
+	Affine(y, y, scale/sum, 0)
+	return top + float32(math.Log(float64(sum)))
+}
+
+// LogSumExp sets y = ln(e^a + e^b + e^c), for finite arguments.
+func LogSumExp(y, a, b, c []float32) {
+	a, b, c = a[:len(y)], b[:len(y)], c[:len(y)]
+	done, _ := run(current.logSumExp, y, a, b, c, 0, 0)
+	for i := done; i < len(y); i++ {
+		top := max(a[i], b[i], c[i])
+		y[i] = top + float32(math.Log(float64(exp(a[i]-top)+exp(b[i]-top)+exp(c[i]-top))))
+	}
+}

@@ -1,0 +1,172 @@
+package vec
+
+import (
+	"slices"
+	"unsafe"
+)
+
+const (
+	// Group is the number of columns that panels are multiples of.
+	Group = 16
+	// TileRows is the number of rows that are multiplied at once. Products are fastest on its multiples.
+	TileRows = 6
+	maxPanel = 4 * Group
+)
+
+// Resize returns s with n elements of undefined value, in the same memory if it can.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Packed is the right-hand matrix of a product, cut into panels of a few columns that each lie in one piece.
+type Packed struct {
+	data         []float32
+	depth, width int
+}
+
+// panelWidth returns the width of the panel that starts at a column. The last is padded with zeros.
+func (p *Packed) panelWidth(column int) int {
+	groups, most := (p.width-column+Group-1)/Group, len(current.tiles)
+	panels := (groups + most - 1) / most
+	return (groups + panels - 1) / panels * Group
+}
+
+// Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step].
+func (p *Packed) Pack(b []float32, rows []int32, step, width int) {
+	p.depth, p.width = len(rows), width
+	p.data = Resize(p.data, p.depth*(width+Group))
+	for column := 0; column < width; {
+		panel := p.panelWidth(column)
+		for offset := 0; offset < panel; offset += Group {
+			dst, first := p.data[column*p.depth+offset:], column+offset
+			if step == 1 && first+Group <= width {
+				for k, row := range rows {
+					group := [Group]float32(b[int(row)+first:]) // through registers, not memmove
+					*(*[Group]float32)(dst[k*panel:]) = group
+				}
+				continue
+			}
+			for k, row := range rows {
+				group, at := dst[k*panel:][:Group], int(row)+first*step
+				used := min(Group, width-first)
+				for n := range group[:used] {
+					group[n] = b[at+n*step]
+				}
+				clear(group[used:])
+			}
+		}
+		column += panel
+	}
+}
+
+// Operands describe C = A×B. The elements of A are found through two tables of offsets,
+// so one kernel serves transposes, convolutions and their gradients without a copy.
+type Operands struct {
+	A             []float32
+	Rows, Columns []int32 // A's element (i, k) is A[Rows[i] + Columns[k]]
+	B             *Packed
+	C             []float32
+	OutRows       []int32   // C's element (i, n) is C[OutRows[i] + n]
+	Bias          []float32 // added to each row, or nil
+	Add           bool      // to what C holds
+	ReLU          bool
+}
+
+// Product multiplies matrices. The zero value is ready; it keeps buffers, so use one per goroutine.
+type Product struct {
+	Operands
+	tile     tile
+	bias     [maxPanel]float32
+	edge     []float32
+	edgeRows []int32
+}
+
+// tile is the arguments of one kernel call: all rows, against a stretch of one panel.
+type tile struct {
+	a, panel, c, bias      *float32
+	rows, columns, outRows *int32
+	lastRow, depth         int
+	add, relu              bool
+}
+
+var noBias [maxPanel]float32
+
+// Run computes a product. The kernels check no bounds, so every offset must lie inside its matrix.
+func (p *Product) Run(operands Operands) {
+	p.Operands = operands
+	if len(p.Rows) == 0 {
+		return
+	}
+	_, _ = p.OutRows[len(p.Rows)-1], p.Columns[p.B.depth-1]
+	for column := 0; column < p.B.width; {
+		panel := p.B.panelWidth(column)
+		if used := p.B.width - column; used < panel {
+			p.runEdge(column, panel, used)
+		} else {
+			p.runPanel(column, panel, p.C[column:], p.OutRows)
+		}
+		column += panel
+	}
+}
+
+func (p *Product) runPanel(column, panel int, c []float32, outRows []int32) {
+	t := &p.tile
+	*t = tile{a: &p.A[0], c: &c[0], bias: &noBias[0], rows: &p.Rows[0], outRows: &outRows[0], lastRow: len(p.Rows) - 1, add: p.Add}
+	if p.Bias != nil {
+		copy(p.bias[:panel], p.Bias[column:])
+		t.bias = &p.bias[0]
+	}
+	depth := p.B.depth
+	stretches := (depth + current.depth - 1) / current.depth
+	for s := range stretches {
+		k, end := s*depth/stretches, (s+1)*depth/stretches
+		t.panel, t.columns, t.depth = &p.B.data[column*depth+k*panel], &p.Columns[k], end-k
+		t.relu = p.ReLU && end == depth
+		current.tiles[panel/Group-1](t)
+		t.bias, t.add = &noBias[0], true
+	}
+}
+
+// runEdge computes a panel that is wider than what is left of C, in a buffer.
+func (p *Product) runEdge(column, panel, used int) {
+	rows := len(p.Rows)
+	p.edge, p.edgeRows = Resize(p.edge, rows*panel), Resize(p.edgeRows, rows)
+	for i := range rows {
+		p.edgeRows[i] = int32(i * panel)
+		if p.Add {
+			copy(p.edge[i*panel:][:used], p.C[int(p.OutRows[i])+column:])
+		}
+	}
+	p.runPanel(column, panel, p.edge, p.edgeRows)
+	for i := range rows {
+		copy(p.C[int(p.OutRows[i])+column:][:used], p.edge[i*panel:])
+	}
+}
+
+// tilePortable defines what the kernels do, for a panel of one group.
+func tilePortable(t *tile) {
+	at := func(base *float32, offset int32) unsafe.Pointer {
+		return unsafe.Add(unsafe.Pointer(base), 4*int(offset))
+	}
+	columns, outRows := unsafe.Slice(t.columns, t.depth), unsafe.Slice(t.outRows, t.lastRow+1)
+	panel := unsafe.Slice((*[2][Group / 2]float32)(unsafe.Pointer(t.panel)), t.depth)
+	for i, row := range unsafe.Slice(t.rows, t.lastRow+1) {
+		out := (*[2][Group / 2]float32)(at(t.c, outRows[i]))
+		for half, s := range (*[2][Group / 2]float32)(unsafe.Pointer(t.bias)) {
+			// Named sums stay in registers; an array's would not.
+			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+			for k, column := range columns {
+				a, b := *(*float32)(at(t.a, row+column)), &panel[k][half]
+				s0, s1, s2, s3 = s0+a*b[0], s1+a*b[1], s2+a*b[2], s3+a*b[3]
+				s4, s5, s6, s7 = s4+a*b[4], s5+a*b[5], s6+a*b[6], s7+a*b[7]
+			}
+			for n, sum := range [...]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
+				if t.add {
+					sum += out[half][n]
+				}
+				if t.relu {
+					sum = max(sum, 0)
+				}
+				out[half][n] = sum
+			}
+		}
+	}
+}

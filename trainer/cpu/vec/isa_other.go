@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package vec
+
+func accelerated() []*isa { return nil }

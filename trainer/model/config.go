@@ -1,0 +1,84 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/akhar-ocr/akhar/internal/script"
+)
+
+// Config is a recogniser's architecture.
+type Config struct {
+	Height  int          `yaml:"height" json:"height"` // of a prepared line, in pixels
+	Stem    []StemLayer  `yaml:"stem" json:"stem"`
+	Width   int          `yaml:"width" json:"width"` // channels of the mixing blocks
+	Blocks  int          `yaml:"blocks" json:"blocks"`
+	Frames  int          `yaml:"frames" json:"frames"` // CTC frames for each column that the stem leaves
+	Order   script.Order `yaml:"order" json:"order"`
+	Decoder Decoder      `yaml:"decoder" json:"decoder"`
+}
+
+// StemLayer is a 3×3 convolution.
+type StemLayer struct {
+	Channels int    `yaml:"channels" json:"channels"`
+	Stride   [2]int `yaml:"stride" json:"stride"` // down, across
+}
+
+// Decoder is the causal attention decoder.
+type Decoder struct {
+	Layers int `yaml:"layers" json:"layers"`
+	Width  int `yaml:"width" json:"width"`
+	Heads  int `yaml:"heads" json:"heads"`
+	Hidden int `yaml:"hidden" json:"hidden"`
+}
+
+// Check returns the configuration's faults.
+func (c *Config) Check() error {
+	var faults []error
+	between := func(name string, v, low, high int) {
+		if v < low || v > high {
+			faults = append(faults, fmt.Errorf("%s: %d must be between %d and %d", name, v, low, high))
+		}
+	}
+	between("height", c.Height, 16, 128)
+	between("the number of stem layers", len(c.Stem), 1, 8)
+	for i, layer := range c.Stem {
+		between(fmt.Sprintf("stem[%d].channels", i), layer.Channels, 1, 1024)
+		for _, stride := range layer.Stride {
+			between(fmt.Sprintf("stem[%d].stride", i), stride, 1, 2)
+		}
+	}
+	between("width", c.Width, 2, 2048)
+	between("blocks", c.Blocks, 0, 48)
+	between("frames", c.Frames, 1, 4)
+	d := c.Decoder
+	between("decoder.layers", d.Layers, 1, 48)
+	between("decoder.width", d.Width, 2, 2048)
+	between("decoder.heads", d.Heads, 1, 64)
+	between("decoder.hidden", d.Hidden, 1, 8192)
+	if faults == nil && (d.Width%2 != 0 || d.Width%d.Heads != 0) {
+		return fmt.Errorf("decoder.width: %d must be even, and a multiple of decoder.heads", d.Width)
+	}
+	return errors.Join(faults...)
+}
+
+// stride returns the number of pixels across for each column that the stem leaves.
+func (c *Config) stride() int {
+	stride := 1
+	for _, layer := range c.Stem {
+		stride *= layer.Stride[1]
+	}
+	return stride
+}
+
+// MinWidth returns the width in pixels that a line needs for CTC to spell the tokens:
+// a frame for each, and one between two that are the same.
+func (c *Config) MinWidth(tokens []int32) int {
+	frames := len(tokens)
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i] == tokens[i-1] {
+			frames++
+		}
+	}
+	return (frames + c.Frames - 1) / c.Frames * c.stride()
+}

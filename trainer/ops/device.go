@@ -1,0 +1,72 @@
+// Package ops is the contract between models and back ends: tensors, and the short list of
+// operations that a back end provides, each with its backward pass.
+package ops
+
+import "unsafe"
+
+// Device is a back end. One goroutine uses it at a time. Calls take effect in order,
+// but only Read need wait for them, and it may be the one to report their failure.
+type Device interface {
+	// Name describes the hardware, for people.
+	Name() string
+	// PassLines is the most lines that the device wants in one program.
+	PassLines() int
+	// Alloc returns zeroed memory.
+	Alloc(words int) (Block, error)
+	// Write copies src to the start of dst. The caller may change src as soon as it returns.
+	Write(dst Mem, src []byte) error
+	// Read fills dst from the start of src.
+	Read(dst []byte, src Mem) error
+	// Compile returns a program that runs the operations in order, and then, if backward is set,
+	// their backward passes in reverse. The operations are pointers to this package's structs.
+	Compile(operations []Op, backward bool) (Program, error)
+	Close()
+}
+
+// Block is an allocation on a device.
+type Block interface{ Free() }
+
+// Program is a fixed sequence of operations on fixed memory. Running it allocates nothing.
+type Program interface {
+	Run() error
+	Free()
+}
+
+// Mem is a range of a block, in 4-byte words, which are float32 unless an operation says otherwise.
+type Mem struct {
+	Block    Block
+	Off, Len int
+}
+
+// Slice returns a part of m. Any part of no memory is no memory.
+func (m Mem) Slice(off, words int) Mem {
+	if m.Len == 0 {
+		return Mem{}
+	}
+	return Mem{m.Block, m.Off + off, words}
+}
+
+// Bytes returns the memory of a slice of words.
+func Bytes[T float32 | int32](words []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+}
+
+// Tensor holds N lines of W columns, each column H cells of C channels, in that order. A line uses only
+// its first columns. The rest are padding: no result may depend on them, whatever they hold.
+type Tensor struct {
+	N, W, H, C int
+	Data       Mem
+	Grad       Mem // no memory if no gradient is wanted
+	// Line n uses Lengths[n]/Shrink columns, rounded up, which may be 0. Lengths are int32.
+	Lengths Mem
+	Shrink  int
+	// Fresh tells the operation that has this tensor as an input that Grad holds nothing yet:
+	// its backward pass sets Grad, where it would otherwise add to it.
+	Fresh bool
+}
+
+// Words returns the size of the tensor's data.
+func (t *Tensor) Words() int { return t.N * t.W * t.H * t.C }
+
+// Param is learnt. Backward passes add to Grad.
+type Param struct{ Data, Grad Mem }

@@ -1,0 +1,123 @@
+package ops
+
+// Op is an operation.
+type Op interface {
+	// Inputs returns the tensors whose gradients its backward pass writes, in the order that it writes them.
+	Inputs() []*Tensor
+}
+
+// PixelScale turns a pixel of a prepared line into an input.
+const PixelScale = 1.0 / 128
+
+// Pixels sets Y, which has one channel, from bytes that lie as N images of H rows of W pixels.
+type Pixels struct {
+	Source Mem
+	Y      Tensor
+}
+
+// Window is the shape of a convolution along one axis. Kernel is at least Stride.
+type Window struct{ Kernel, Stride, Pad int }
+
+// Conv sets Y = ReLU(X ∗ Weight + Bias) or Y = X ∗ Weight + Bias + Residual. With windows of one cell
+// it is a linear layer. Each line is padded with zeros at its own end.
+type Conv struct {
+	X, Y         Tensor
+	Across, Down Window
+	Weight       Param // [Across.Kernel, Down.Kernel, X.C, Y.C]
+	Bias         Param // [Y.C]
+	ReLU         bool  // the backward pass then overwrites Y.Grad
+	Residual     Mem   // optional; its tensor shares Y.Grad, so it needs no backward pass
+}
+
+// NormEpsilon is added to a variance.
+const NormEpsilon = 1e-5
+
+// Norm is layer normalisation over the channels of each cell.
+type Norm struct {
+	X, Y       Tensor
+	Gain, Bias Param
+}
+
+// Positions sets Y = X + sinusoids of the column. H is 1. For i < C/2, channel 2i gets
+// sin(column × PositionBase^(−2i/C)) and channel 2i+1 the cosine.
+type Positions struct{ X, Y Tensor }
+
+// PositionBase is the longest wavelength of Positions, over 2π.
+const PositionBase = 1000
+
+// Attention is multi-head scaled dot-product attention. H is 1, and K and V have the same lengths.
+type Attention struct {
+	Q, K, V, Y Tensor
+	Heads      int
+	Causal     bool
+}
+
+// Gate sets Y = Residual + tanh(Gate) × X. The residual's tensor shares Y.Grad.
+type Gate struct {
+	X, Y     Tensor
+	Residual Mem
+	Gate     Param // [1]
+}
+
+// Labels are the tokens of N lines, as int32 [N, Width]. Each label is followed by a 0,
+// which Lengths counts. An absent line has length 0.
+type Labels struct {
+	Tokens, Lengths Mem
+	Width           int
+}
+
+// Embed sets column t of Y to the row of Table for the label's token t−1, or for 0 where t is 0.
+type Embed struct {
+	Labels Labels
+	Table  Param // [tokens, Y.C]
+	Y      Tensor
+}
+
+// Loss adds the lines' negative log-likelihoods to Total. Its backward pass, which needs no
+// incoming gradient, sets the gradient of Weight times that sum. Nothing else may read Logits.
+type Loss struct {
+	Logits Tensor
+	Labels Labels
+	Weight float32
+	Total  Mem // [1]
+}
+
+// CTC is the connectionist temporal classification loss. Each cell is a frame, and token 0 is the blank.
+type CTC struct{ Loss }
+
+// CrossEntropy scores column t against the label's token t, the closing 0 included.
+type CrossEntropy struct{ Loss }
+
+// Inputs implements Op.
+func (*Pixels) Inputs() []*Tensor { return nil }
+
+// Inputs implements Op.
+func (*Embed) Inputs() []*Tensor { return nil }
+
+// Inputs implements Op.
+func (o *Conv) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Norm) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Positions) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Attention) Inputs() []*Tensor { return []*Tensor{&o.V, &o.Q, &o.K} }
+
+// Inputs implements Op.
+func (o *Gate) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Loss) Inputs() []*Tensor { return []*Tensor{&o.Logits} }
+
+// MarkFresh sets Fresh on the input through which a backward pass first writes each gradient.
+func MarkFresh(operations []Op) {
+	written := map[Mem]bool{}
+	for i := len(operations) - 1; i >= 0; i-- {
+		for _, input := range operations[i].Inputs() {
+			input.Fresh, written[input.Grad] = !written[input.Grad], true
+		}
+	}
+}

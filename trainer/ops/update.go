@@ -1,0 +1,55 @@
+package ops
+
+// The constants of Update.
+const (
+	MuonMomentum = 0.95
+	// MuonSteps Newton–Schulz steps, X ← aX + X(bG + cG²) with G = XᵀX, bring X's singular values near 1.
+	MuonSteps           = 3
+	MuonA, MuonB, MuonC = 3.4445, -4.7750, 2.0315
+	// MuonGain × √max(rows, columns) gives the update about the size of Adam's.
+	MuonGain    = 0.2
+	MuonEpsilon = 1e-7
+
+	AdamBeta1, AdamBeta2 = 0.9, 0.98
+	AdamEpsilon          = 1e-8
+)
+
+// The words of Update.Step, which the trainer writes before each update.
+const (
+	StepScale       = iota // multiplies the summed gradients and losses
+	StepMuonRate           // learning rates
+	StepAdamRate           //
+	StepCorrection1        // 1 − AdamBeta1^step
+	StepCorrection2        // 1 − AdamBeta2^step
+	StepWords
+)
+
+// The words of Update.Stats. The first LossWords of them are also the words of Update.Losses.
+const (
+	StatCTC       = iota // scaled losses, summed over updates
+	StatAttention        //
+	StatNorm             // of the scaled gradient before clipping, summed over updates
+	StatSkipped          // updates that were left out
+	StatWords
+
+	LossWords = StatNorm
+)
+
+// Slot is a parameter's place among the weights.
+type Slot struct {
+	Off, Rows, Columns int
+	Muon               bool // else AdamW
+	Decay              bool
+}
+
+// Update is one step of the optimiser. It scales the gradients, clips their norm, and updates each slot,
+// unless a loss or the norm is not finite. Then it adds to Stats and zeroes Grads and Losses.
+type Update struct {
+	Weights, Grads, Momentum, Variance Mem // all of one size
+	Losses, Step, Stats                Mem
+	Slots                              []Slot
+	Clip, WeightDecay                  float32
+}
+
+// Inputs implements Op.
+func (*Update) Inputs() []*Tensor { return nil }

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	choices []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.choices, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.choices, value) {
+		return fmt.Errorf("must be one of: %s", strings.Join(c.choices, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// positive is a flag that takes a number over 0.
+type positive[T int | float64 | time.Duration] struct {
+	value *T
+	kind  string
+	parse func(string) (T, error)
+}
+
+func (p positive[T]) Type() string { return p.kind }
+
+func (p positive[T]) String() string {
+	if *p.value == 0 {
+		return ""
+	}
+	return fmt.Sprint(*p.value)
+}
+
+func (p positive[T]) Set(text string) (err error) {
+	if *p.value, err = p.parse(text); err == nil && *p.value > 0 {
+		return nil
+	}
+	return fmt.Errorf("must be a positive %s", map[string]string{"N": "whole number", "X": "number", "TIME": "time, such as 90s or 10m"}[p.kind])
+}
+
+func count(value *int) positive[int] { return positive[int]{value, "N", strconv.Atoi} }
+
+func number(value *float64) positive[float64] {
+	return positive[float64]{value, "X", func(text string) (float64, error) { return strconv.ParseFloat(text, 64) }}
+}
+
+func duration(value *time.Duration) positive[time.Duration] {
+	return positive[time.Duration]{value, "TIME", time.ParseDuration}
+}
+
+// maxJobs is more than any machine has cores.
+const maxJobs = 1024
+
+func jobsFlag(cmd *cobra.Command, jobs *int) {
+	*jobs = runtime.GOMAXPROCS(0)
+	cmd.Flags().Var(positive[int]{jobs, "N", func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		return min(n, maxJobs), err
+	}}, "jobs", "cores to use")
+}
+
+func metricsFlag(cmd *cobra.Command, address *string) {
+	cmd.Flags().StringVar(address, "metrics", "", "serve Prometheus /metrics and /health at `HOST:PORT`")
+}
+
+// required adds a string flag that must be given, and not be empty.
+func required(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().StringVar(value, name, "", usage+" (required)")
+	check := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil || *value != "" {
+			return err
+		}
+		return errors.New("--" + name + " is required")
+	}
+}
+
+func decodeFlag(cmd *cobra.Command) {
+	cmd.Flags().Var(&choice{"ctc", []string{"ctc"}}, "decode", "how to decode")
+}

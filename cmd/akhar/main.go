@@ -1,0 +1,97 @@
+// Command akhar makes labelled lines from fonts and text, trains a recogniser on them, and reads with it.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/progress"
+	"github.com/akhar-ocr/akhar/trainer"
+)
+
+// Exit codes.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// failure is an error from a command's work. Any other is wrong usage.
+type failure struct{ error }
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	progress.Setup(stderr, false)
+	root := &cobra.Command{
+		Use:           "akhar",
+		Short:         "Teach a machine to read a script that has no training data",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	logFormat := choice{"text", []string{"text", "json"}}
+	root.PersistentFlags().Var(&logFormat, "log", "format of the progress on stderr")
+	root.PersistentFlags().Bool("json", false, "print the result as JSON")
+	root.PersistentPreRun = func(*cobra.Command, []string) { progress.Setup(stderr, logFormat.value == "json") }
+	root.AddCommand(runCommand(), synthCommand(), workerCommand(), trainCommand(), evalCommand(), readCommand(), verifyCommand(), normalizeCommand())
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	failed, isFailure := errors.AsType[failure](err)
+	switch {
+	case err == nil:
+		return 0
+	case !isFailure:
+		slog.Error(fmt.Sprintf("%v\nSee %s --help.", err, command.CommandPath()))
+		return exitUsage
+	case errors.Is(failed.error, context.Canceled) || errors.Is(failed.error, context.Cause(ctx)):
+		err = trainer.ErrInterrupted
+	}
+	slog.Error(err.Error())
+	return exitFailed
+}
+
+// does makes work a command's action, whose errors are failures.
+func does(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := work(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// reports is does for work with a result, which it prints for people or as JSON.
+func reports[R any, P interface {
+	*R
+	Print(io.Writer)
+}](work func(ctx context.Context, args []string) (P, error)) func(*cobra.Command, []string) error {
+	return does(func(cmd *cobra.Command, args []string) error {
+		result, err := work(cmd.Context(), args)
+		switch {
+		case result == nil:
+		case wantsJSON(cmd):
+			err = errors.Join(err, json.NewEncoder(cmd.OutOrStdout()).Encode(result))
+		default:
+			result.Print(cmd.OutOrStdout())
+		}
+		return err
+	})
+}
+
+func wantsJSON(cmd *cobra.Command) bool { return cmd.Flag("json").Value.String() == "true" }

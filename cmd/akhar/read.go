@@ -1,0 +1,45 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+func readCommand() *cobra.Command {
+	var o app.ReadOptions
+	var line bool
+	format := choice{"text", []string{"text", "json"}}
+	cmd := &cobra.Command{
+		Use:     "read --line FILE… --model MODEL",
+		Short:   "Read images of lines, and print one line of text for each",
+		Example: "  akhar read --line --model out/model line-1.png line-2.jpg",
+		Args:    cobra.MinimumNArgs(1),
+		PreRunE: func(*cobra.Command, []string) error {
+			if !line {
+				return errors.New("this version reads single lines, not pages: pass --line")
+			}
+			return nil
+		},
+		RunE: does(func(cmd *cobra.Command, args []string) error {
+			o.Files = args
+			return app.ReadLines(cmd.Context(), &o, func(text app.LineText) error {
+				if format.value == "json" || wantsJSON(cmd) {
+					return json.NewEncoder(cmd.OutOrStdout()).Encode(text)
+				}
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), text.Text)
+				return err
+			})
+		}),
+	}
+	required(cmd, &o.Model, "model", modelHelp)
+	cmd.Flags().BoolVar(&line, "line", false, "take each image as one line")
+	cmd.Flags().Var(&format, "format", "what to print for each image")
+	decodeFlag(cmd)
+	jobsFlag(cmd, &o.Jobs)
+	return cmd
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+func runCommand() *cobra.Command {
+	out, s, t := "", app.SynthOptions{Manifest: "v25"}, app.TrainOptions{}
+	cmd := &cobra.Command{
+		Use:     "run [MANIFEST] [--out DIR]",
+		Short:   "Make a dataset, train a recogniser on it, and evaluate that",
+		Long:    "Make a dataset in DIR/data, train a recogniser on it in DIR/model, and evaluate that. Run again, it resumes.\n" + manifestHelp(),
+		Example: "  akhar run\n  akhar run v25 --out ten-minutes --budget 10m",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: reports(func(ctx context.Context, args []string) (*app.RunResult, error) {
+			if len(args) > 0 {
+				s.Manifest = args[0]
+			}
+			if t.Jobs = s.Jobs; s.Seed != nil {
+				t.Seed = *s.Seed
+			}
+			return app.Run(ctx, cmp.Or(out, "."), s, t)
+		}),
+	}
+	cmd.Flags().StringVar(&out, "out", "out", "the `DIR`: a folder or s3://bucket/prefix")
+	synthFlags(cmd, &s)
+	trainFlags(cmd, &t)
+	return cmd
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/configs"
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+func synthCommand() *cobra.Command {
+	var o app.SynthOptions
+	cmd := &cobra.Command{
+		Use:     "synth MANIFEST --out DATASET",
+		Short:   "Make a dataset of labelled line images",
+		Long:    "Make a dataset of labelled line images. Run again, it makes only what is missing or damaged.\n" + manifestHelp(),
+		Example: "  akhar synth v25 --out data\n  akhar synth v25 --out s3://corpora/v25 --nats nats://queue:4222",
+		Args:    cobra.ExactArgs(1),
+		RunE: reports(func(ctx context.Context, args []string) (*app.SynthResult, error) {
+			o.Manifest = args[0]
+			return app.Synth(ctx, &o)
+		}),
+	}
+	required(cmd, &o.Out, "out", "the `DATASET`: a folder or s3://bucket/prefix")
+	synthFlags(cmd, &o)
+	return cmd
+}
+
+func manifestHelp() string {
+	return "MANIFEST is a JSON or YAML file, or built in: " + strings.Join(configs.Manifest.Names(), ", ") + "."
+}
+
+func synthFlags(cmd *cobra.Command, o *app.SynthOptions) {
+	flags := cmd.Flags()
+	flags.Var(count(&o.Lines), "lines", "lines in all splits together, in the manifest's proportions")
+	flags.Func("seed", "the seed `N` of all randomness (default: the manifest's)", func(text string) error {
+		seed, err := strconv.ParseUint(text, 10, 64)
+		o.Seed = &seed
+		return err
+	})
+	flags.BoolVar(&o.Bake, "bake", false, "store training lines blurred, and leave nothing to the loader")
+	flags.StringVar(&o.NATS, "nats", "", "hand the work to the workers at this `URL`")
+	jobsFlag(cmd, &o.Jobs)
+}

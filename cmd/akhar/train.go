@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/configs"
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+const dataHelp = "DATA is a dataset, or a folder of images with NAME.gt.txt beside each."
+
+func trainCommand() *cobra.Command {
+	var o app.TrainOptions
+	cmd := &cobra.Command{
+		Use:     "train DATA… --out MODEL",
+		Short:   "Train a recogniser",
+		Long:    "Train a recogniser. Run again, it resumes from its checkpoint.\n" + dataHelp,
+		Example: "  akhar train data --out model --budget 10m",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: reports(func(ctx context.Context, args []string) (*app.TrainResult, error) {
+			o.Data = args
+			return app.Train(ctx, &o)
+		}),
+	}
+	required(cmd, &o.Out, "out", "the `MODEL`'s training folder, or s3://bucket/prefix")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "the seed `N` of the first weights and of the lines' order")
+	jobsFlag(cmd, &o.Jobs)
+	trainFlags(cmd, &o)
+	return cmd
+}
+
+func trainFlags(cmd *cobra.Command, o *app.TrainOptions) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Preset, "preset", "small", "architecture and recipe: a file, or a `NAME` among "+strings.Join(configs.Preset.Names(), ", "))
+	flags.Var(duration(&o.Length.Budget), "budget", "training time, over all resumes (default "+app.DefaultBudget.String()+")")
+	flags.Var(count(&o.Length.Epochs), "epochs", "passes over the data, in place of --budget")
+	flags.Var(count(&o.Length.Steps), "steps", "updates, in place of --budget")
+	cmd.MarkFlagsMutuallyExclusive("budget", "epochs", "steps")
+	flags.Var(count(&o.Batch), "batch", "lines in a step (default: the manifest's, or the preset's)")
+	flags.Var(number(&o.Rate), "lr", "peak learning rate (default: the manifest's, or the preset's)")
+	flags.StringVar(&o.Validation, "val", "", "`DATA` on which to choose the best model (default: the data's own validation splits)")
+	metricsFlag(cmd, &o.Metrics)
+}

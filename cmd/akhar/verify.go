@@ -1,0 +1,19 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+func verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "verify DATASET",
+		Short:   "Check a dataset's hashes, counts, images and labels, and that its splits share no label",
+		Example: "  akhar verify out/data",
+		Args:    cobra.ExactArgs(1),
+		RunE:    reports(func(ctx context.Context, args []string) (*app.VerifyResult, error) { return app.Verify(ctx, args[0]) }),
+	}
+}

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/trainer"
+)
+
+// ReadOptions say which images to read, and with what.
+type ReadOptions struct {
+	Files []string
+	Model string
+	Jobs  int
+}
+
+// LineText is the text of one image.
+type LineText struct {
+	File  string `json:"file"`
+	Text  string `json:"text"`
+	Error string `json:"error,omitempty"`
+}
+
+// ReadLines reads each file as one line, and calls emit for each, in order. A file that cannot be read
+// is emitted too, with no text, so that the lines stay in step; the others are still read.
+func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) error {
+	reader, closeReader, err := openReader(ctx, o.Model, o.Jobs)
+	if err != nil {
+		return err
+	}
+	defer closeReader()
+	failed := 0
+	for files := range slices.Chunk(o.Files, trainer.ReadBatch) {
+		lines, errs := make([]dataset.Line, len(files)), make([]error, len(files))
+		for i, file := range files {
+			lines[i].Key = file
+			lines[i].Image, errs[i] = picture.ReadFile(file)
+		}
+		readings, err := reader.Read(lines)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for i, reading := range readings {
+			line := LineText{File: files[i], Text: reading.Text}
+			if err := cmp.Or(errs[i], reading.Err); err != nil {
+				failed, line.Error = failed+1, err.Error()
+				slog.Error(line.Error)
+			}
+			if err := emit(line); err != nil {
+				return err
+			}
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%d of %d files could not be read", failed, len(o.Files))
+	}
+	return nil
+}

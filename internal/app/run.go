@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/akhar-ocr/akhar/internal/store"
+	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/trainer"
+)
+
+// RunResult is the results of the main job's three stages.
+type RunResult struct {
+	Synth *SynthResult `json:"synth"`
+	Train *TrainResult `json:"train"`
+	Eval  *EvalResult  `json:"eval"` // nil if the manifest has no split to score
+}
+
+// Run builds a dataset in out/data, trains a model on it in out/model, and evaluates that.
+func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunResult, error) {
+	s.Out, t.Out = store.Join(out, "data"), store.Join(out, "model")
+	t.Data = []string{s.Out}
+	// A mistake here should not wait for the dataset to show itself.
+	if _, err := trainer.LoadPreset(t.Preset); err != nil {
+		return nil, err
+	}
+	var r RunResult
+	var err error
+	if r.Synth, err = Synth(ctx, &s); err != nil {
+		return nil, err
+	}
+	if r.Train, err = Train(ctx, &t); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(r.Synth.Packages)), manifest.Validates) {
+		slog.Warn("the manifest has no split named val or val_…, so the model is not evaluated")
+		return &r, nil
+	}
+	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Model: t.Out, Jobs: t.Jobs})
+	return &r, err
+}
+
+// Print writes the result for people.
+func (r *RunResult) Print(w io.Writer) {
+	r.Synth.Print(w)
+	r.Train.Print(w)
+	if r.Eval != nil {
+		r.Eval.Print(w)
+	}
+}

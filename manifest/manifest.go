@@ -4,9 +4,13 @@ package manifest
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/configs"
@@ -44,9 +48,22 @@ type Manifest struct {
 
 // Split is a named set of lines.
 type Split struct {
-	Name     string         `yaml:"name" json:"name"`
-	Lines    int            `yaml:"lines" json:"lines"`
-	Packages map[string]int `yaml:"packages" json:"packages"`
+	Name     string `yaml:"name" json:"name"`
+	Lines    int    `yaml:"lines" json:"lines"`
+	Packages Counts `yaml:"packages" json:"packages"`
+}
+
+// Counts are numbers of lines, by package.
+type Counts map[string]int
+
+// UnmarshalYAML refuses fractions, which the decoder would cut off in silence.
+func (c *Counts) UnmarshalYAML(node *yaml.Node) error {
+	for _, value := range node.Content {
+		if n, err := strconv.ParseFloat(value.Value, 64); err == nil && value.Tag == "!!float" && n != math.Trunc(n) {
+			return fmt.Errorf("line %d: %s is not a whole number of lines", value.Line, value.Value)
+		}
+	}
+	return node.Decode((*map[string]int)(c))
 }
 
 // Package is one recipe for lines.

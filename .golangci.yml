@@ -1,0 +1,30 @@
+version: "2"
+run:
+  build-tags: [servers]
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, usetesting]
+  settings:
+    misspell:
+      locale: UK
+      # Names that Go, NATS and the design fix.
+      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize]
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: context-as-argument
+        - name: error-return
+        - name: error-strings
+        - name: indent-error-flow
+        - name: unused-parameter
+        - name: var-naming
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/akhar-ocr/akhar/internal/testkit
+        - github.com/mmcloughlin/avo/build
+        - github.com/mmcloughlin/avo/operand
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,52 @@
+# The peers' interpreters: one with PyTorch, and one with OpenCV and a Pillow that has raqm. See docs/development.md.
+TORCH_PYTHON ?= .tools/torch/bin/python
+PILLOW_PYTHON ?= /usr/bin/python3
+export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$(CURDIR)/.tools/bin
+
+.PHONY: build steps test test-servers test-portable check-torch check-deploy lint generate cluster bench-synth bench-train bench-cluster
+
+build:
+	go build -o bin/akhar ./cmd/akhar
+
+test:
+	go test ./...
+
+# Needs nats-server, minio, weed and openssl.
+test-servers:
+	go test -tags servers -parallel 4 -run 'S3|Faults|NATS' ./cmd/akhar ./internal/store
+
+# The same bytes and results on other processors' code paths. Needs qemu-aarch64.
+test-portable:
+	GOAMD64=v3 go test -run Golden ./internal/cluster
+	GODEBUG=cpu.all=off go test -count=1 -run Golden ./internal/cluster
+	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Golden|Numerically' ./internal/cluster ./trainer/cpu
+
+steps: build
+	go build -o bin/steps ./bench/steps
+	rm -rf bin/lines && bin/akhar synth v25 --lines 4000 --out bin/lines
+
+check-torch: steps
+	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines
+
+lint:
+	golangci-lint run
+	cd bench && ruff check . && ruff format --check . && mypy .
+
+check-deploy:
+	deploy/check
+
+generate:
+	go generate ./...
+
+cluster: build
+	deploy/local-cluster
+
+bench-synth: build
+	@$(PILLOW_PYTHON) bench/synth.py bin/akhar
+
+bench-train: steps
+	@$(TORCH_PYTHON) bench/train.py bin/steps bin/lines
+
+bench-cluster:
+	@go test -tags servers -p 1 -run '^$$' -bench 'Coordinator|Cluster' -benchtime 1x ./internal/cluster ./cmd/akhar > bin.log; \
+		status=$$?; grep -Ev '^(goos|goarch|pkg|cpu|Benchmark|PASS|ok)' bin.log; rm bin.log; exit $$status

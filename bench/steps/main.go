@@ -1,0 +1,107 @@
+// Command steps times training steps on fixed batches, and writes the model and the batches for a peer
+// to do the same. With the model go one more batch's losses and gradients, and the weights after its update.
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/trainer"
+	"github.com/akhar-ocr/akhar/trainer/cpu"
+	"github.com/akhar-ocr/akhar/trainer/model"
+)
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func main() {
+	location, out := flag.String("data", "", "a dataset"), flag.String("out", ".", "the folder to write to")
+	presetName, size := flag.String("preset", "small", "a preset"), flag.Int("batch", 64, "lines in a step")
+	lines, threads := flag.Int("lines", 1024, "lines in all batches"), flag.Int("threads", runtime.GOMAXPROCS(0), "threads")
+	flag.Parse()
+
+	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
+	m := must(model.New(preset.Model, data.Alphabet, 1))
+	batches := prepare(data, m, *lines, *size)
+	device := cpu.New(*threads)
+	defer device.Close()
+	learner := must(model.NewLearner(&model.File{Model: m}, device, preset.Training.Settings))
+	defer learner.Close()
+
+	const rate = 0.002
+	steps := 0
+	update := func(batch []model.Line) {
+		tokens := 0
+		for _, line := range batch {
+			tokens += len(line.Tokens) + 1
+		}
+		steps++
+		check(learner.Update(steps, tokens, rate))
+	}
+	var seconds float64
+	for range 2 { // the first round plans every shape
+		start := time.Now()
+		for _, batch := range batches {
+			check(learner.Learn(batch))
+			update(batch)
+		}
+		must(learner.TakeStats())
+		seconds = time.Since(start).Seconds()
+	}
+
+	file := must(learner.Snapshot())
+	before := slices.Clone(m.Weights)
+	check(learner.Learn(batches[0]))
+	gradients := must(learner.Gradients())
+	update(batches[0])
+	stats := must(learner.TakeStats())
+	must(learner.Snapshot())
+	maps.Copy(file.Beside, map[string][]float32{"gradient/": gradients, "after/": m.Weights})
+	m.Weights = before
+	check(os.WriteFile(filepath.Join(*out, "model.safetensors"), must(file.Encode()), 0o666))
+	check(os.WriteFile(filepath.Join(*out, "batches.json"), must(json.Marshal(batches)), 0o666))
+	fmt.Printf("%s\n", must(json.Marshal(map[string]any{
+		"device": device.Name(), "threads": *threads, "lines_per_second": float64(*lines) / seconds, "parameters": m.Size(),
+		"settings": preset.Training.Settings, "rate": rate, "step": steps, "ctc": stats.CTC, "attention": stats.Attention,
+	})))
+}
+
+// prepare returns batches as the loader makes them: eight at a time, sorted by width.
+func prepare(data *dataset.Data, m *model.Model, count, size int) [][]model.Line {
+	var developer dataset.Developer
+	var preparer picture.Preparer
+	var lines []model.Line
+	for parts := must(data.Split(manifest.Train)); len(lines) < count; parts = parts[1:] {
+		for _, stored := range must(parts[0].Read(context.Background())) {
+			line := model.Line{Tokens: must(m.Alphabet.Encode(stored.Label))}
+			must(preparer.Prepare(&line.Image, must(developer.Develop(&stored)), m.Config.Height, m.Config.MinWidth(line.Tokens)))
+			lines = append(lines, line)
+		}
+	}
+	lines = lines[:count]
+	for bucket := range slices.Chunk(lines, 8*size) {
+		slices.SortFunc(bucket, func(a, b model.Line) int { return cmp.Compare(b.Image.W, a.Image.W) })
+	}
+	return slices.Collect(slices.Chunk(lines, size))
+}

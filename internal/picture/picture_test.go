@@ -1,0 +1,113 @@
+package picture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"image"
+	"image/color"
+	"image/png"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestEncodeRoundTrips(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var encoder Encoder
+	for trial := range 200 {
+		var g, back Gray
+		g.Fill(1+rng.IntN(1+trial*20), 1+rng.IntN(50), byte(trial))
+		for range rng.IntN(1 + len(g.Pix)*(trial%3)) {
+			g.Pix[rng.IntN(len(g.Pix))] = byte(rng.NormFloat64()*float64(trial%40) + 128)
+		}
+		noisy := trial%2 == 0
+		file := encoder.Encode(&g, noisy)
+		if err := back.Decode(file); err != nil || back.W != g.W || !bytes.Equal(back.Pix, g.Pix) {
+			t.Fatalf("%d×%d did not come back: %v", g.W, g.H, err)
+		}
+		if !bytes.Equal(file, new(Encoder).Encode(&g, noisy)) {
+			t.Fatal("an encoder's past changed its output")
+		}
+	}
+}
+
+func TestDecode(t *testing.T) {
+	img := image.NewNRGBA(image.Rect(0, 0, 2, 1))
+	img.Set(1, 0, color.Black)
+	var file bytes.Buffer
+	if err := png.Encode(&file, img); err != nil {
+		t.Fatal(err)
+	}
+	var g Gray
+	if err := g.Decode(file.Bytes()); err != nil || !bytes.Equal(g.Pix, []byte{255, 0}) {
+		t.Errorf("transparency gave %v, %v", g.Pix, err)
+	}
+
+	huge := bytes.Clone(file.Bytes())
+	copy(huge[16:], "\x00\x01\x00\x00\x00\x01\x00\x00")
+	binary.BigEndian.PutUint32(huge[29:], crc32.ChecksumIEEE(huge[12:29]))
+	for want, data := range map[string][]byte{"over the limit": huge, "damaged": file.Bytes()[:50], "not a PNG": []byte("text")} {
+		if err := g.Decode(data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// strokes draws a row of bars, as a stand-in for text.
+func strokes(scale, margin int, paper, ink byte) *Gray {
+	g := &Gray{}
+	g.Fill(200*scale, (20+2*margin)*scale, paper)
+	for y := range 20 * scale {
+		for x := 10 * scale; x < 190*scale; x++ {
+			if x/scale%12 < 3 && (y >= 5*scale || x/scale%48 < 3) {
+				g.Row(margin*scale + y)[x] = ink
+			}
+		}
+	}
+	return g
+}
+
+func TestPrepareIgnoresHowALineWasCaptured(t *testing.T) {
+	var p Preparer
+	var want, got Gray
+	if inked, err := p.Prepare(&want, strokes(1, 10, 255, 0), 40, 0); !inked || err != nil {
+		t.Fatal(inked, err)
+	}
+	for name, src := range map[string]*Gray{
+		"faint": strokes(1, 10, 170, 110), "light on dark": strokes(1, 10, 20, 240),
+		"tight": strokes(1, 1, 255, 0), "loose": strokes(1, 40, 255, 0), "large": strokes(5, 10, 255, 0),
+	} {
+		if _, err := p.Prepare(&got, src, 40, 0); err != nil || got.H != 40 || got.W < want.W-4 || got.W > want.W+4 {
+			t.Fatalf("%s: %d×%d, want %d×40 (%v)", name, got.W, got.H, want.W, err)
+		}
+		difference := 0
+		for y := range 40 {
+			for x := range 100 {
+				d := int(got.Row(y)[x]) - int(want.Row(y)[x])
+				difference += max(d, -d)
+			}
+		}
+		if mean := difference / 4000; mean > 10 {
+			t.Errorf("%s: pixels differ by %d on average", name, mean)
+		}
+	}
+}
+
+func TestPrepareOddLines(t *testing.T) {
+	var p Preparer
+	var src, dst Gray
+	for _, size := range [][2]int{{1, 1}, {1, 300}, {300, 1}, {2, 2}, {400, 48}} {
+		src.Fill(size[0], size[1], 200)
+		if inked, err := p.Prepare(&dst, &src, 40, 0); inked || err != nil {
+			t.Errorf("blank %v: inked %v, %v", size, inked, err)
+		}
+	}
+	if _, err := p.Prepare(&dst, strokes(1, 10, 255, 0), 40, 900); err != nil || dst.W != 900 {
+		t.Errorf("stretched to %d, want 900 (%v)", dst.W, err)
+	}
+	src.Fill(30000, 4, 200)
+	if _, err := p.Prepare(&dst, &src, 40, 0); err == nil {
+		t.Error("a line past the limit was accepted")
+	}
+}

@@ -1,0 +1,114 @@
+package script
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// text reads code points in hex. Two digits stand for U+AAxx.
+func text(hex string) string {
+	var runes []rune
+	for _, field := range strings.Fields(hex) {
+		n, _ := strconv.ParseInt(field, 16, 32)
+		if len(field) == 2 {
+			n += 0xAA00
+		}
+		runes = append(runes, rune(n))
+	}
+	return string(runes)
+}
+
+func TestNormalize(t *testing.T) {
+	for _, c := range []struct{ why, in, want string }{
+		{"legal text stays", "15 34 2F 31 4D 0020 08 2E 2D", "15 34 2F 31 4D 0020 08 2E 2D"},
+		{"a left vowel between letters stays", "0C 30 17", "0C 30 17"},
+		{"medials come first, in the shaper's order", "1D 2A 33 36 35", "1D 35 36 33 2A"},
+		{"the lengthener follows the vowel", "24 29 32", "24 32 29"},
+		{"a vowel goes before the final letter", "24 46 2A", "24 2A 46"},
+		{"left marks at the start find their base", "30 34 08 4D", "08 34 30 4D"},
+		{"a final letter passes a left vowel on", "24 46 30 08", "24 46 08 30"},
+		{"unless nothing follows", "24 46 30", "24 30 46"},
+		{"Latin is composed", "0065 0323 0302", "1EC7"},
+		{"Telugu is composed", "0C15 0C46 0C56", "0C15 0C48"},
+	} {
+		if got := Normalize(text(c.in)); got != text(c.want) {
+			t.Errorf("%s: got %U, want %s", c.why, []rune(got), c.want)
+		}
+	}
+}
+
+// The table that the normaliser was specified with lies outside the repository.
+func TestNormalizeSpecification(t *testing.T) {
+	table, err := os.ReadFile("../../../shared/normalize-cases.tsv")
+	if err != nil {
+		t.Skip(err)
+	}
+	for _, row := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {
+		cells := strings.Split(row, "\t")
+		got := Normalize(text(cells[0]))
+		if got != text(cells[1]) || (Validate(got) != nil) != (cells[3] == "invalid") {
+			t.Errorf("%s: got %U (%v), want %s", cells[2], []rune(got), Validate(got), cells[1])
+		}
+	}
+}
+
+func TestValidateNamesThePlaceAndRule(t *testing.T) {
+	for in, want := range map[string]Fault{
+		"08 2B 2B":   {2, 0xAA2B, "is a doubled sign"},
+		"06 29 2D":   {2, 0xAA2D, "is out of order in its syllable"},
+		"08 0020 2A": {2, 0xAA2A, "is a sign with no letter to carry it"},
+		"52 43":      {1, 0xAA43, "is a sign with no letter to carry it"},
+		"0C3F 0C15":  {0, 0x0C3F, "is a sign with no letter to carry it"},
+		"08 38":      {1, 0xAA38, "is not assigned in Unicode"},
+		"0061 0007":  {1, 7, "is a control character"},
+	} {
+		if got, ok := errors.AsType[*Fault](Validate(text(in))); !ok || *got != want {
+			t.Errorf("%s: got %v, want %v", in, got, &want)
+		}
+	}
+}
+
+func TestProperties(t *testing.T) {
+	rng, pool := rand.New(rand.NewPCG(1, 1)), []rune(text("06 13 00 25 34 35 36 33 2F 30 2A 2E 31 2D 32 29 43 4C 4D 40 46 51 5D 0020 0061"))
+	sorted := func(s string) string { return string(slices.Sorted(slices.Values([]rune(s)))) }
+	valid := 0
+	for range 100_000 {
+		runes := make([]rune, rng.IntN(9))
+		for i := range runes {
+			runes[i] = pool[rng.IntN(len(pool))]
+		}
+		in := string(runes)
+		out := Normalize(in)
+		if sorted(out) != sorted(in) || Normalize(out) != out || Validate(in) == nil && out != in {
+			t.Fatalf("%U became %U, and then %U", runes, []rune(out), []rune(Normalize(out)))
+		}
+		if Validate(out) == nil {
+			if valid++; FromDrawn(ToDrawn(out)) != out {
+				t.Fatalf("%U came back from drawn order as %U", []rune(out), []rune(FromDrawn(ToDrawn(out))))
+			}
+		}
+	}
+	if valid < 10_000 {
+		t.Errorf("only %d texts were valid", valid)
+	}
+}
+
+func TestAlphabet(t *testing.T) {
+	label := text("13 1A 34 2F 31 0020 06")
+	a, err := NewAlphabet(Characters(label), Drawn)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tokens, err := a.Encode(label)
+	if want := []int32{3, 5, 7, 4, 6, 1, 2}; err != nil || !slices.Equal(tokens, want) || a.Decode(tokens) != label {
+		t.Errorf("got %v (%v), want %v", tokens, err, want)
+	}
+	if _, err := a.Encode("x"); err == nil {
+		t.Error("a character outside the alphabet was dropped in silence")
+	}
+}

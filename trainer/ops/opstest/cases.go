@@ -1,0 +1,87 @@
+package opstest
+
+import (
+	"math"
+
+	"github.com/akhar-ocr/akhar/trainer/ops"
+)
+
+var (
+	ragged = lines{[]int32{37, 1, 0, 22}, 41, 1}
+	// labelled are the lengths of labels, with their closing 0.
+	labelled = lines{[]int32{8, 1, 0, 4}, 9, 1}
+	one      = ops.Window{Kernel: 1, Stride: 1}
+)
+
+func three(stride int) ops.Window { return ops.Window{Kernel: 3, Stride: stride, Pad: 1} }
+
+// Cases builds an instance of each operation that has a backward pass, by name.
+var Cases = map[string]func(*Instance) ops.Op{
+	"conv from one channel": conv(ragged, 10, 1, 16, three(2), three(2), true, false),
+	"conv of odd sizes":     conv(ragged, 5, 3, 21, three(2), three(2), false, false),
+	"conv striding down":    conv(ragged, 6, 8, 17, three(1), three(2), true, false),
+	"conv in many chunks":   conv(lines{[]int32{301, 150}, 303, 1}, 7, 2, 5, three(1), three(1), false, false),
+	"conv along a line":     conv(lines{[]int32{37, 1, 0, 22}, 11, 4}, 1, 110, 70, three(1), one, true, false),
+	"linear":                conv(ragged, 1, 19, 33, one, one, false, false),
+	"linear with residual":  conv(ragged, 1, 32, 16, one, one, false, true),
+	"norm": func(in *Instance) ops.Op {
+		return &ops.Norm{X: in.input(ragged, 1, 37), Y: in.output(ragged, 1, 37), Gain: in.param(37, 1), Bias: in.param(37, 1)}
+	},
+	"positions": func(in *Instance) ops.Op {
+		return &ops.Positions{X: in.input(ragged, 1, 18), Y: in.output(ragged, 1, 18)}
+	},
+	"causal attention": attention(ragged, ragged, true),
+	"cross attention":  attention(labelled, ragged, false),
+	"gate": func(in *Instance) ops.Op {
+		return &ops.Gate{X: in.input(ragged, 1, 7), Y: in.output(ragged, 1, 7), Residual: in.residual(ragged, 7), Gate: in.param(1, 0.5)}
+	},
+	"embed": func(in *Instance) ops.Op {
+		return &ops.Embed{Labels: in.labels(), Table: in.param(tokens*21, 1), Y: in.output(labelled, 1, 21)}
+	},
+	"ctc":                     func(in *Instance) ops.Op { return &ops.CTC{Loss: in.loss(ragged, 1)} },
+	"ctc with no spare frame": func(in *Instance) ops.Op { return &ops.CTC{Loss: in.loss(lines{[]int32{9, 2, 0, 3}, 5, 2}, 2)} },
+	"cross entropy":           func(in *Instance) ops.Op { return &ops.CrossEntropy{Loss: in.loss(labelled, 1)} },
+}
+
+func conv(l lines, h, from, to int, across, down ops.Window, relu, residual bool) func(*Instance) ops.Op {
+	return func(in *Instance) ops.Op {
+		out := lines{l.lengths, (l.width + across.Stride - 1) / across.Stride, l.shrink * across.Stride}
+		inputs := across.Kernel * down.Kernel * from
+		op := &ops.Conv{
+			X: in.input(l, h, from), Y: in.output(out, (h+down.Stride-1)/down.Stride, to), Across: across, Down: down,
+			Weight: in.param(inputs*to, 1/math.Sqrt(float64(inputs))), Bias: in.param(to, 1), ReLU: relu,
+		}
+		if residual {
+			op.Residual = in.residual(out, to)
+		}
+		return op
+	}
+}
+
+func attention(queries, keys lines, causal bool) func(*Instance) ops.Op {
+	return func(in *Instance) ops.Op {
+		const channels = 3 * 7
+		return &ops.Attention{
+			Q: in.input(queries, 1, channels), K: in.input(keys, 1, channels), V: in.input(keys, 1, channels),
+			Y: in.output(queries, 1, channels), Heads: 3, Causal: causal,
+		}
+	}
+}
+
+const tokens = 19
+
+func (in *Instance) labels() ops.Labels {
+	return ops.Labels{Width: labelled.width, Lengths: in.ints(labelled.lengths...), Tokens: in.ints(
+		5, 5, 18, 1, 1, 1, 7, 0, 0,
+		0, 0, 0, 0, 0, 0, 0, 0, 0,
+		0, 0, 0, 0, 0, 0, 0, 0, 0,
+		3, 9, 3, 0, 0, 0, 0, 0, 0,
+	)}
+}
+
+func (in *Instance) loss(l lines, h int) ops.Loss {
+	in.fresh = true
+	loss := ops.Loss{Logits: in.input(l, h, tokens), Labels: in.labels(), Weight: 0.7, Total: in.floats(2)}
+	in.Results, in.Weights = []int{loss.Total.Off}, []float32{loss.Weight}
+	return loss
+}

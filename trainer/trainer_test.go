@@ -1,0 +1,222 @@
+package trainer
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/internal/store"
+	. "github.com/akhar-ocr/akhar/internal/testkit"
+	"github.com/akhar-ocr/akhar/trainer/cpu"
+	"github.com/akhar-ocr/akhar/trainer/model"
+	"github.com/akhar-ocr/akhar/trainer/ops"
+)
+
+// barcode draws a label of a, b and c as bars of three heights.
+func barcode(label string) []byte {
+	var g picture.Gray
+	g.Fill(8+10*len(label), 24, 230)
+	for y := 4; y < 20; y++ {
+		g.Row(y)[1] = 20
+		for i, letter := range label {
+			if y >= 4+6*int(letter-'a') {
+				copy(g.Row(y)[6+10*i:], "\x14\x14\x14\x14")
+			}
+		}
+	}
+	return bytes.Clone(new(picture.Encoder).Encode(&g, false))
+}
+
+func barcodes(t *testing.T, lines int, seed uint64) *dataset.Data {
+	dir, rng := t.TempDir(), rand.New(rand.NewPCG(seed, 0))
+	for i := range lines {
+		label := make([]byte, 3+rng.IntN(6))
+		for at := range label {
+			label[at] = byte('a' + rng.IntN(3))
+		}
+		Write(dir, fmt.Sprint(i, ".png"), barcode(string(label)))
+		Write(dir, fmt.Sprint(i, ".gt.txt"), label)
+	}
+	return Must(dataset.Load(t.Context(), dir))
+}
+
+func newJob(t *testing.T, steps int) *Job {
+	preset := Must(LoadPreset("small"))
+	preset.Model = model.Config{
+		Height: 16, Stem: []model.StemLayer{{Channels: 8, Stride: [2]int{2, 2}}, {Channels: 16, Stride: [2]int{2, 2}}},
+		Width: 16, Blocks: 1, Frames: 1, Order: script.Drawn, Decoder: model.Decoder{Layers: 1, Width: 16, Heads: 2, Hidden: 16},
+	}
+	preset.Training.Batch, preset.Training.LearningRate = 8, 0.02
+	device := cpu.New(2)
+	t.Cleanup(device.Close)
+	return &Job{
+		Data: []*dataset.Data{barcodes(t, 60, 1)}, Validation: barcodes(t, 20, 2), Out: Must(store.Open(t.TempDir())),
+		Preset: *preset, Length: Length{Steps: steps}, Device: device, Threads: 2, Report: func(Status) {},
+	}
+}
+
+// tripwire calls trip when the device has been written to a number of times.
+type tripwire struct {
+	ops.Device
+	writes int
+	trip   func()
+}
+
+func (w *tripwire) Write(dst ops.Mem, src []byte) error {
+	if w.writes--; w.writes == 0 {
+		w.trip()
+	}
+	return w.Device.Write(dst, src)
+}
+
+// dying is a store whose process is killed after a number of writes.
+type dying struct {
+	store.Store
+	puts int
+}
+
+var errKilled = errors.New("killed")
+
+func (d *dying) Put(ctx context.Context, key string, body store.Body) error {
+	if d.puts--; d.puts < 0 {
+		return errKilled
+	}
+	return d.Store.Put(ctx, key, body)
+}
+
+func TestBrokenRunEqualsUnbroken(t *testing.T) {
+	ctx, unbroken := t.Context(), newJob(t, 150)
+	if status := Must(Train(ctx, unbroken)); status.BestCER > 0.05 || status.Step != 150 {
+		t.Errorf("it did not learn: %+v", status)
+	}
+	broken, breaks := newJob(t, 150), 0
+	for ; ; breaks++ {
+		attempt := *broken
+		running, interrupt := context.WithCancel(ctx)
+		if breaks%2 == 0 {
+			attempt.Device = &tripwire{broken.Device, 30 + breaks, interrupt}
+		} else {
+			attempt.Out = &dying{broken.Out, breaks % 3}
+		}
+		_, err := Train(running, &attempt)
+		if interrupt(); err == nil {
+			break
+		} else if !errors.Is(err, ErrInterrupted) && !errors.Is(err, errKilled) {
+			t.Fatal(err)
+		}
+	}
+	last := func(job *Job) []float32 { return Must(ReadFile(ctx, job.Out, CheckpointFile)).Model.Weights }
+	if breaks < 6 || !slices.Equal(last(broken), last(unbroken)) || !bytes.Equal(Must(broken.Out.Get(ctx, ModelFile)), Must(unbroken.Out.Get(ctx, ModelFile))) {
+		t.Errorf("after %d breaks, the weights or the best model differ", breaks)
+	}
+}
+
+func TestTheBestModelOutlastsAWorseEnd(t *testing.T) {
+	job := newJob(t, 150)
+	good := Must(Train(t.Context(), job))
+	best := Must(job.Out.Get(t.Context(), ModelFile))
+
+	// Spoil the latest weights, and train a little more.
+	f := Must(ReadFile(t.Context(), job.Out, CheckpointFile, model.Momentum, model.Variance))
+	clear(f.Model.Weights)
+	Check(store.PutBytes(t.Context(), job.Out, CheckpointFile, Must(f.Encode())))
+	job.Length.Steps += 2
+	if status := Must(Train(t.Context(), job)); status.Step != 152 || status.BestCER != good.BestCER || !bytes.Equal(Must(job.Out.Get(t.Context(), ModelFile)), best) {
+		t.Errorf("the best model was replaced: %+v", status)
+	}
+}
+
+func TestBudgetAndEpochsCountOverResumes(t *testing.T) {
+	job := newJob(t, 0)
+	job.Length = Length{Epochs: 2}
+	if status := Must(Train(t.Context(), job)); status.Lines != 120 || status.Step != 16 {
+		t.Errorf("two epochs: %+v", status)
+	}
+	job.Length = Length{Budget: time.Nanosecond}
+	if status := Must(Train(t.Context(), job)); !status.AlreadyDone || status.Step != 16 {
+		t.Errorf("a spent budget: %+v", status)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	job := newJob(t, 2)
+	Must(Train(t.Context(), job))
+	before := Digest(job.Out.URL())
+	for want, change := range map[string]func(j *Job){
+		"other data":     func(j *Job) { j.Data = []*dataset.Data{barcodes(t, 10, 3)} },
+		"--batch 8":      func(j *Job) { j.Preset.Training.Batch++ },
+		"--seed 0":       func(j *Job) { j.Seed++ },
+		"are trained on": func(j *Job) { j.Validation = j.Data[0] },
+		"other files":    func(j *Job) { j.Out = Must(store.Open(j.Data[0].Location)) },
+		"another live": func(j *Job) {
+			j.Out = Must(store.Open(t.TempDir()))
+			_, unlock, _ := j.Out.Lock(t.Context())
+			t.Cleanup(unlock)
+		},
+	} {
+		other := *job
+		change(&other)
+		_, err := Train(t.Context(), &other)
+		WantError(t, err, want)
+	}
+	if Digest(job.Out.URL()) != before {
+		t.Error("a refused run changed the folder")
+	}
+}
+
+func TestDivergenceStopsAndKeepsTheCheckpoint(t *testing.T) {
+	job := newJob(t, 400)
+	job.Preset.Training.LearningRate = 1e12
+	_, err := Train(t.Context(), job)
+	WantError(t, err, "not finite", "learning rate", "checkpoint of step 0 is kept")
+	Must(ReadFile(t.Context(), job.Out, CheckpointFile, model.Momentum, model.Variance))
+}
+
+func TestLoaderSeesEachLineOnceAnEpoch(t *testing.T) {
+	// Each label is its part's letter and its own number, and needs more frames than its image has.
+	const partCount, perPart, padding = 19, 10, "000000000000"
+	var parts []dataset.Part
+	for p := range partCount {
+		parts = append(parts, dataset.Part{Lines: perPart, Read: func(context.Context) (lines []dataset.Line, _ error) {
+			for i := range perPart {
+				label := fmt.Sprintf("%c%d%s", 'a'+p, i, padding)
+				lines = append(lines, dataset.Line{Key: label, Label: label, Image: barcode("a")})
+			}
+			return lines, nil
+		}})
+	}
+	m := Must(model.New(newJob(t, 0).Preset.Model, "0123456789abcdefghijklmnopqrs", 1))
+	l := &loader{parts: parts, size: 10, seed: 1, model: m, crew: make(crew, 2)}
+	l.start(t.Context(), position{})
+	var orders [2][]string
+	for epoch := range orders {
+		for range partCount {
+			b := <-l.ready
+			for _, line := range b.lines {
+				if orders[epoch] = append(orders[epoch], m.Alphabet.Decode(line.Tokens)); line.Image.W < m.Config.MinWidth(line.Tokens) {
+					t.Fatal("a line has too few frames for its label")
+				}
+			}
+			l.spent <- b
+		}
+		early := map[byte]bool{}
+		for _, label := range orders[epoch][:40] {
+			early[label[0]] = true
+		}
+		if distinct := slices.Compact(slices.Sorted(slices.Values(orders[epoch]))); len(distinct) != partCount*perPart || len(early) < windowParts {
+			t.Errorf("epoch %d has %d distinct lines, and starts with the parts %q", epoch, len(distinct), slices.Collect(maps.Keys(early)))
+		}
+	}
+	if slices.Equal(orders[0], orders[1]) {
+		t.Error("two epochs have one order")
+	}
+}

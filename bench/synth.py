@@ -18,7 +18,8 @@ from pathlib import Path
 
 BENCH = Path(__file__).parent
 FONTS = [str(BENCH.parent / f"fonts/bundled/NotoSansCham-{weight}.ttf") for weight in ("Regular", "Bold")]
-PLAIN_LINES = 6000  # the peer's rate without caches does not depend on the number
+PEER_LINES = 6000
+WARM_LABELS = 51
 
 
 def children_seconds() -> float:
@@ -68,8 +69,13 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             ours = run_akhar(akhar, BENCH / f"{name}.yaml", folder)
-            ratios.append(run_peer("Pillow", ours, folder, [*flags, "--count", str(PLAIN_LINES)]))
-            run_peer("Pillow with its caches", ours, folder, [*flags, "--word-cache", "--noise-pool"])
+            ratios.append(run_peer("Pillow", ours, folder, [*flags, "--count", str(PEER_LINES)]))
+            cached = [*flags, "--word-cache", "--noise-pool"]
+            run_peer("Pillow with its caches", ours, folder, [*cached, "--count", str(PEER_LINES)])
+            # Invented words seldom repeat. Going over a few lines again and again is the cache's best case.
+            labels = folder / "labels.txt"
+            labels.write_bytes(b"\n".join(labels.read_bytes().split(b"\n")[:WARM_LABELS]))
+            run_peer("Pillow with every word cached", ours, folder, [*cached, "--count", str(4 * PEER_LINES)])
     print(f"ratio {min(ratios):.2f}")
 
 

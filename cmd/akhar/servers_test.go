@@ -177,7 +177,7 @@ var faults = map[string]func(r *rig){
 		finishes(r.t, worker, 0, "shard=3")
 		awaitOutput(r.t, coordinator, "no workers are connected")
 		r.worker()
-		finishes(r.t, coordinator, 0, "16 made")
+		finishes(r.t, coordinator, 0, "17 made")
 	},
 	"worker told to stop while the store hangs": func(r *rig) {
 		coordinator, worker := r.begin()
@@ -191,8 +191,8 @@ var faults = map[string]func(r *rig){
 		coordinator, _ := r.begin()
 		coordinator.Kill()
 		r.release()
-		if finishes(r.t, r.coordinator(), 0); r.shards.Load() != 16 {
-			r.t.Errorf("%d shards were stored, want 16", r.shards.Load())
+		if finishes(r.t, r.coordinator(), 0); r.shards.Load() != 17 {
+			r.t.Errorf("%d shards were stored, want 17", r.shards.Load())
 		}
 	},
 	"two coordinators": func(r *rig) {
@@ -272,7 +272,7 @@ var faults = map[string]func(r *rig){
 		shard[len(shard)/2] ^= 1
 		Check(store.PutBytes(r.t.Context(), s, "train/000005.tar", shard))
 		finishes(r.t, r.akhar("verify", rigOut), 1, "train/000005.tar is damaged")
-		finishes(r.t, r.coordinator(), 0, "1 made, 15 already there")
+		finishes(r.t, r.coordinator(), 0, "1 made, 16 already there")
 	},
 }
 

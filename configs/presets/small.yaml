@@ -16,7 +16,7 @@ model:
 training:
   batch: 16
   ctc_weight: 0.8
-  learning_rate: 0.005
+  learning_rate: 0.01
   adam_ratio: 0.6
   weight_decay: 0.1
   clip: 1

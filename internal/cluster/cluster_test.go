@@ -35,7 +35,7 @@ func buildLocally(t *testing.T, d *dataset.Dataset, slots int) (status Status) {
 // have changed on purpose, raise synth.Version and replace the entry. CI runs this test on other
 // processors' code paths too.
 var golden = map[int]map[string]string{1: {
-	"v25": "",
+	"v25": "e354aa941be9045e0510b203c4022b8814de3610c979f60329282c08e4b22891",
 }}
 
 func TestGoldenBytes(t *testing.T) {

@@ -1,68 +1,41 @@
 package picture
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-
-	"github.com/klauspost/compress/flate"
 
 	"github.com/akhar-ocr/akhar/internal/simd"
 )
 
-// Encoder writes grey PNG files several times faster than image/png, because it tries no row filters.
+// Encoder writes grey PNG files, far faster than image/png and somewhat larger.
 // The zero value is ready; it keeps its buffers, so use one per goroutine.
-type Encoder struct {
-	file          bytes.Buffer
-	rows          []byte
-	smooth, noisy *flate.Writer
-}
+type Encoder struct{ file, rows []byte }
 
-// Encode returns g as a PNG file, which is valid until the next call. Noise leaves no repeats
-// to find, so for a noisy image it looks for none.
+// Encode returns g as a PNG file, which is valid until the next call. Noise hardly compresses,
+// so a noisy image is stored as it is, which also makes it quick to load.
 func (e *Encoder) Encode(g *Gray, noisy bool) []byte {
-	if e.smooth == nil {
-		// NewWriter fails only on an unknown level.
-		e.smooth, _ = flate.NewWriter(nil, flate.BestSpeed)
-		e.noisy, _ = flate.NewWriter(nil, flate.HuffmanOnly)
-	}
 	e.rows = e.rows[:0]
 	for y := range g.H {
 		e.rows = append(append(e.rows, 0), g.Row(y)...) // 0: no filter
 	}
-	deflate := e.smooth
+	deflate, put := appendRuns, binary.BigEndian.AppendUint32
 	if noisy {
-		deflate = e.noisy
+		deflate = appendStored
 	}
-
-	e.file.Reset()
-	e.file.WriteString("\x89PNG\r\n\x1a\n")
-	e.chunk("IHDR", func() {
-		e.uint32(uint32(g.W))
-		e.uint32(uint32(g.H))
-		e.file.WriteString("\x08\x00\x00\x00\x00") // 8-bit grey, not interlaced
+	e.file = append(e.file[:0], "\x89PNG\r\n\x1a\n"...)
+	e.chunk("IHDR", func(b []byte) []byte {
+		return append(put(put(b, uint32(g.W)), uint32(g.H)), 8, 0, 0, 0, 0) // 8-bit grey, not interlaced
 	})
-	e.chunk("IDAT", func() {
-		e.file.WriteString("\x78\x01") // zlib header
-		deflate.Reset(&e.file)
-		_, _ = deflate.Write(e.rows) // a bytes.Buffer never fails
-		_ = deflate.Close()
-		e.uint32(simd.Adler32(e.rows))
+	e.chunk("IDAT", func(b []byte) []byte {
+		return put(deflate(append(b, 0x78, 0x01), e.rows), simd.Adler32(e.rows)) // a zlib stream
 	})
-	e.chunk("IEND", func() {})
-	return e.file.Bytes()
+	e.chunk("IEND", func(b []byte) []byte { return b })
+	return e.file
 }
 
-func (e *Encoder) uint32(v uint32) {
-	e.file.Write(binary.BigEndian.AppendUint32(e.file.AvailableBuffer(), v))
-}
-
-func (e *Encoder) chunk(name string, body func()) {
-	start := e.file.Len()
-	e.uint32(0)
-	e.file.WriteString(name)
-	body()
-	chunk := e.file.Bytes()[start:]
-	binary.BigEndian.PutUint32(chunk, uint32(len(chunk)-8))
-	e.uint32(crc32.ChecksumIEEE(chunk[4:]))
+func (e *Encoder) chunk(name string, body func([]byte) []byte) {
+	start := len(e.file)
+	e.file = body(append(append(e.file, 0, 0, 0, 0), name...))
+	binary.BigEndian.PutUint32(e.file[start:], uint32(len(e.file)-start-8))
+	e.file = binary.BigEndian.AppendUint32(e.file, crc32.ChecksumIEEE(e.file[start+4:]))
 }

@@ -19,7 +19,7 @@ func TestS3Servers(t *testing.T) {
 			}
 			conformance(t, func(name string) Store {
 				s := Must(openS3("s3://suite/under/" + name))
-				s.beat = 300 * time.Millisecond
+				s.beat, s.patience = 300*time.Millisecond, 20*time.Second
 				return s
 			})
 		})

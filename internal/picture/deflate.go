@@ -1,0 +1,86 @@
+package picture
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// This file writes DEFLATE (RFC 1951) in the two ways that suit a line of text. A general compressor
+// takes longer than making the line does, and its output may change with its version, which shards must not.
+
+// appendStored appends data uncompressed.
+func appendStored(out, data []byte) []byte {
+	for last := byte(0); last == 0; {
+		n := min(len(data), 0xFFFF)
+		if n == len(data) {
+			last = 1
+		}
+		out = append(append(out, last, byte(n), byte(n>>8), ^byte(n), ^byte(n>>8)), data[:n]...)
+		data = data[n:]
+	}
+	return out
+}
+
+const minRun, maxRun = 3, 258
+
+// code is some bits, the first of them lowest.
+type code struct{ bits, count uint32 }
+
+// fixedCode returns a symbol's code in the format's fixed Huffman table.
+func fixedCode(symbol uint32) code {
+	c := code{symbol - 280 + 0xC0, 8}
+	switch {
+	case symbol < 144:
+		c = code{symbol + 0x30, 8}
+	case symbol < 256:
+		c = code{symbol - 144 + 0x190, 9}
+	case symbol < 280:
+		c = code{symbol - 256, 7}
+	}
+	return code{bits.Reverse32(c.bits) >> (32 - c.count), c.count}
+}
+
+// literalCodes spell a byte, and runCodes "repeat the last byte n times".
+var literalCodes, runCodes = func() (literals [256]code, runs [maxRun + 1]code) {
+	for b := range literals {
+		literals[b] = fixedCode(uint32(b))
+	}
+	for n := uint32(minRun); n <= maxRun; n++ {
+		extra := uint32(max(bits.Len32(n-minRun)-3, 0))
+		symbol := 257 + 4*extra + (n-minRun)>>extra
+		if n == maxRun {
+			symbol, extra = 285, 0
+		}
+		c := fixedCode(symbol)
+		runs[n] = code{c.bits | (n-minRun)&(1<<extra-1)<<c.count, c.count + extra + 5} // five zeros: a distance of 1
+	}
+	return literals, runs
+}()
+
+// appendRuns appends data as one block in which only runs of one byte are compressed.
+func appendRuns(out, data []byte) []byte {
+	at := len(out)
+	out = slices.Grow(out, len(data)*9/8+16)
+	out = out[:cap(out)]
+	pending, count := uint64(0b011), uint32(3) // the last block, with fixed codes
+	for i := 0; i < len(data); {
+		c, n := literalCodes[data[i]], 0
+		for i > 0 && n < maxRun && i+n+8 <= len(data) {
+			same := bits.TrailingZeros64(binary.LittleEndian.Uint64(data[i+n:])^binary.LittleEndian.Uint64(data[i+n-1:])) / 8
+			if n += same; same < 8 {
+				break
+			}
+		}
+		if n = min(n, maxRun); n >= minRun {
+			c, i = runCodes[n], i+n
+		} else {
+			i++
+		}
+		pending, count = pending|uint64(c.bits)<<(count&63), count+c.count
+		binary.LittleEndian.PutUint64(out[at:], pending)
+		at, pending, count = at+int(count/8), pending>>(count&56), count%8
+	}
+	binary.LittleEndian.PutUint64(out[at:], pending)
+	return out[:at+int(count+7+7)/8] // seven zeros end the block
+}

@@ -163,7 +163,7 @@ func SeaweedFS(t testing.TB) *Server {
 	config := Write(t.TempDir(), "s3.json", fmt.Sprintf(
 		`{"identities": [{"name": "t", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, AccessKey, SecretKey))
 	args := []string{
-		"server", "-dir", s.Dir, "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-master.volumeSizeLimitMB", "64", "-master.telemetry=false",
+		"server", "-dir", s.Dir, "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-master.volumeSizeLimitMB", "64", "-volume.max", "64", "-master.telemetry=false",
 		"-s3", "-s3.config", config, "-s3.port", port(s.Address), "-s3.port.iceberg", "0",
 	}
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {

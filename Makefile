@@ -8,6 +8,8 @@ export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$
 build:
 	go build -o bin/akhar ./cmd/akhar
 
+include trainer/cuda/cuda.mk
+
 test:
 	go test ./...
 
@@ -30,12 +32,13 @@ check-torch: steps
 
 lint:
 	golangci-lint run
+	$(CUDA_ENV) golangci-lint run --build-tags cuda,servers ./trainer/cuda/... ./cmd/...
 	cd bench && ruff check . && ruff format --check . && mypy .
 
 check-deploy:
 	deploy/check
 
-generate:
+generate: ptx
 	go generate ./...
 
 cluster: build

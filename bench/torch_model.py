@@ -17,15 +17,21 @@ from torch.nn import functional
 
 Tensors = dict[str, Tensor]
 
+# Columns come in groups of the stem's stride. torch.compile fails on a varying width unless it can see that.
+GROUP = 8
+
 
 @dataclass
 class Batch:
     """Padded lines. A label's length counts its closing 0."""
 
-    pixels: Tensor
+    pixels: Tensor  # [lines, 1, height, groups, GROUP]
     widths: Tensor
     tokens: Tensor
     lengths: Tensor
+
+    def to(self, device: str) -> Batch:
+        return Batch(*(tensor.to(device) for tensor in (self.pixels, self.widths, self.tokens, self.lengths)))
 
 
 @dataclass
@@ -38,30 +44,30 @@ class Fixture:
     batches: list[Batch]
 
 
-def to_torch(name: str, value: Tensor) -> Tensor:
+def to_torch(value: Tensor) -> Tensor:
     """Turn a weight of shape [across, down, in, out] into the layout that PyTorch is fastest with."""
     if value.dim() < 4:
         return value
     if value.shape[:2] == (1, 1):
         return value[0, 0].T.contiguous()
-    value = value.permute(3, 2, 1, 0)
-    return value.contiguous(memory_format=torch.channels_last) if name.endswith("weight") else value
+    return value.permute(3, 2, 1, 0).contiguous(memory_format=torch.channels_last)
 
 
-def pad(lines: list[dict[str, Any]], multiple: int) -> Batch:
-    """Stack lines, to a width that is a multiple of the given one."""
+def pad(lines: list[dict[str, Any]], few_shapes: bool) -> Batch:
+    """Stack lines with as little padding as can be, or with as much as CUDA graphs need."""
+    multiple, token_multiple = (64, 16) if few_shapes else (GROUP, 1)
     widths = torch.tensor([line["Image"]["W"] for line in lines])
     lengths = torch.tensor([len(line["Tokens"]) + 1 for line in lines])
     pixels = torch.zeros(len(lines), 1, lines[0]["Image"]["H"], -(-int(widths.max()) // multiple) * multiple)
-    tokens = torch.zeros(len(lines), int(lengths.max()), dtype=torch.long)
+    tokens = torch.zeros(len(lines), -(-int(lengths.max()) // token_multiple) * token_multiple, dtype=torch.long)
     for i, line in enumerate(lines):
         raw = torch.frombuffer(bytearray(base64.b64decode(line["Image"]["Pix"])), dtype=torch.uint8)
         pixels[i, 0, :, : widths[i]] = raw.view(pixels.shape[2], -1) / 128
         tokens[i, : lengths[i] - 1] = torch.tensor(line["Tokens"])
-    return Batch(pixels.contiguous(memory_format=torch.channels_last), widths, tokens, lengths)
+    return Batch(pixels.unflatten(3, (-1, GROUP)), widths, tokens, lengths)
 
 
-def run_steps(program: Path, data: Path, folder: Path, arguments: list[str]) -> Fixture:
+def run_steps(program: Path, data: Path, folder: Path, arguments: list[str], few_shapes: bool = False) -> Fixture:
     """Run bench/steps, and load what it wrote."""
     command = [str(program), "-data", str(data), "-out", str(folder), *arguments]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
@@ -70,8 +76,8 @@ def run_steps(program: Path, data: Path, folder: Path, arguments: list[str]) -> 
         config = json.loads(file.metadata()["config"])
         for key in file.keys():  # noqa: SIM118 (the file is no mapping)
             prefix, _, name = key.rpartition("/")
-            sets.setdefault(prefix, {})[name] = to_torch(name, file.get_tensor(key))
-    batches = [pad(lines, 8) for lines in json.loads((folder / "batches.json").read_text())]
+            sets.setdefault(prefix, {})[name] = to_torch(file.get_tensor(key))
+    batches = [pad(lines, few_shapes) for lines in json.loads((folder / "batches.json").read_text())]
     return Fixture(report, config, sets, batches)
 
 
@@ -148,7 +154,7 @@ class Recogniser:
 
     def __call__(self, pixels: Tensor, widths: Tensor, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
         """Return CTC's log-probabilities, each line's number of frames, and the summed attention loss."""
-        features, widths = self.encode(pixels, widths)
+        features, widths = self.encode(pixels.flatten(3).contiguous(memory_format=torch.channels_last), widths)
         frames = self.config["frames"]
         logits = self.linear("ctc", features).unflatten(2, (frames, -1)).flatten(1, 2)
         targets = torch.where(used(lengths, tokens.shape[1]), tokens, -100)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import json
 import tempfile
 import time
 from pathlib import Path
@@ -14,54 +15,79 @@ import torch
 from torch_model import Batch, Fixture, Optimiser, Recogniser, losses, run_steps
 
 
-def torch_rate(fixture: Fixture, compiled: bool, bf16: bool, batches: list[Batch]) -> float:
-    """Return lines a second on the second round through the batches."""
-    settings = fixture.report["settings"]
-    model = Recogniser(fixture.config, fixture.sets[""], exact=False)
+def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bool, half: bool) -> float:
+    """Return lines a second on the last round through the batches, which are on the device already."""
+    settings, gpu = fixture.report["settings"], device == "cuda"
+    model = Recogniser(fixture.config, {name: w.to(device) for name, w in fixture.sets[""].items()}, exact=False)
     optimiser = Optimiser(model.weights, settings, fixture.report["rate"])
-    network: Any = torch.compile(model, dynamic=True) if compiled else model
-    for _ in range(2):
+    network: Any = model
+    batches = [batch.to(device) for batch in batches]
+    if compiled:
+        network = torch.compile(model, mode="reduce-overhead" if gpu else None)
+        for batch in batches:
+            torch._dynamo.mark_dynamic(batch.pixels, 3)
+            torch._dynamo.mark_dynamic(batch.tokens, 1)
+    # A T4 has no bf16. Its fp16 goes without loss scaling here, which only saves PyTorch time.
+    dtype = torch.float16 if gpu and torch.cuda.get_device_capability()[0] < 8 else torch.bfloat16
+    for _ in range(4 if gpu else 2):  # CUDA graphs are recorded on a shape's third visit
         start = time.perf_counter()
         for batch in batches:
-            with torch.autocast("cpu", enabled=bf16):
+            torch.compiler.cudagraph_mark_step_begin()
+            with torch.autocast(device, dtype, enabled=half):
                 ctc, attention = losses(network, batch)
                 loss = settings["ctc_weight"] * ctc + (1 - settings["ctc_weight"]) * attention
             torch.autograd.backward(loss / batch.lengths.sum())
-            with torch.autocast("cpu", enabled=bf16):
+            with torch.autocast(device, dtype, enabled=half):
                 optimiser.step()
+        loss.item()  # waits for the device
     return sum(len(batch.widths) for batch in batches) / (time.perf_counter() - start)
 
 
-def compare(fixture: Fixture) -> float:
-    """Print each setting's rate, and return Akhar's over the best of them."""
+def best_rate(fixture: Fixture, device: str, modes: list[bool]) -> float:
+    """Print PyTorch's rate in each setting, and return the best."""
     torch.set_num_threads(fixture.report["threads"])
-    precisions = [False, True]
-    fp32, bf16 = (torch_rate(fixture, False, half, fixture.batches[-1:]) for half in precisions)
-    if bf16 < fp32 / 2:
-        print(f"  PyTorch in bf16 is left out: on one batch it is {fp32 / bf16:.0f} times slower than fp32 here")
-        precisions = [False]
+    torch.backends.cudnn.benchmark = True
+    precisions = [True]
+    if device == "cpu":
+        fp32, bf16 = (torch_rate(fixture, fixture.batches[-1:], device, False, half) for half in (False, True))
+        precisions = [False, True] if bf16 > fp32 / 2 else [False]
+        if len(precisions) == 1:
+            print(f"  PyTorch in bf16 is left out: on one batch it is {fp32 / bf16:.0f} times slower than fp32 here")
     best = 0.0
-    for compiled, half in itertools.product([False, True], precisions):
-        rate = torch_rate(fixture, compiled, half, fixture.batches)
-        setting = f"{'compiled' if compiled else 'eager'}, {'bf16' if half else 'fp32'}"
+    for compiled, half in itertools.product(modes, precisions):
+        rate = torch_rate(fixture, fixture.batches, device, compiled, half)
+        setting = f"{'compiled' if compiled else 'eager'}, {'mixed precision' if half else 'fp32'}"
         print(f"  PyTorch {torch.__version__}, {setting}: {rate:.0f} lines/s", flush=True)
         best = max(best, rate)
-    ours: float = fixture.report["lines_per_second"]
-    print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s, {ours / best:.2f} times PyTorch's best")
-    return ours / best
+    return best
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", type=Path, help="the program built from bench/steps")
     parser.add_argument("data", type=Path, help="a dataset")
+    parser.add_argument("--gpu", type=Path, metavar="LOG", help="use the GPU; LOG ends with what akhar train --json printed")
+    parser.add_argument("--rehearse", action="store_true", help="take two lines, and keep PyTorch eager and on the CPU")
     args, passed_on = parser.parse_known_args()
+    sizes, lines, device, modes = [16, 64], 2048, "cpu", [False, True]
+    if args.gpu:
+        sizes, device, passed_on = [64], "cuda", [*passed_on, "-gpu"]
+    if args.rehearse:
+        sizes, lines, device, modes = [2], 2, "cpu", [False]
     ratios = []
-    for size in (16, 64):
+    for size in sizes:
         print(f"batches of {size}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            fixture = run_steps(args.steps, args.data, Path(folder), ["-batch", str(size), "-lines", "2048", *passed_on])
-        ratios.append(compare(fixture))
+            arguments = ["-batch", str(size), "-lines", str(lines), *passed_on]
+            fixture = run_steps(args.steps, args.data, Path(folder), arguments, few_shapes=bool(args.gpu))
+        ours = fixture.report["lines_per_second"]
+        print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s", flush=True)
+        if args.gpu:
+            run = json.loads(args.gpu.read_text().splitlines()[-1])
+            ours = run["lines_per_second"]
+            print(f"  akhar train, loader included: {ours:.0f} lines/s, waiting for data {run['wait_share']:.1%} of the time")
+        ratios.append(ours / best_rate(fixture, device, modes))
+        print(f"  Akhar is {ratios[-1]:.2f} times PyTorch's best", flush=True)
     print(f"ratio {min(ratios):.2f}")
 
 

@@ -111,7 +111,11 @@ func (r *run) restore(ctx context.Context) (*model.File, error) {
 
 // save writes the checkpoint, and before it the model if it is the best. A score of NaN is no score.
 func (r *run) save(ctx context.Context, best bool, cer float64) error {
-	f, err := r.learner.Snapshot()
+	if !r.leads {
+		r.savedStep = r.Step
+		return nil
+	}
+	f, err := r.team.Snapshot()
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 
 const (
 	checkpointInterval = 2 * time.Minute
-	// pollInterval is how often the loop waits for the device, to hear about the loss.
-	pollInterval = 250 * time.Millisecond
+	// syncInterval is how often the loop waits for the device and hears from the other ranks.
+	syncInterval = 250 * time.Millisecond
 	// validations is the number of times that a run is scored, at equal shares of its length.
 	validations = 8
 )
@@ -28,34 +28,35 @@ func (r *run) share() float64 {
 	}
 }
 
+// noteProgress marks a validation as due if the run has passed one since it stood at the given share.
+func (r *run) noteProgress(before float64) {
+	r.Due = r.Due || int(r.share()*validations) > int(before*validations)
+}
+
+// loop takes every decision from what the ranks have agreed on, so that all of them take the same.
 func (r *run) loop(ctx context.Context) error {
-	r.began, r.before = time.Now(), r.Seconds
+	r.began, r.synced, r.before = time.Now(), time.Now(), r.Seconds
 	if r.share() < 1 {
 		loading, stop := context.WithCancel(ctx)
 		defer stop()
 		r.loader.start(loading, r.Next)
 	}
-	polled, saved := time.Now(), time.Now()
-	for {
-		if r.Due || r.share() >= 1 && r.Validated < r.Step {
-			if err := r.validate(ctx); err != nil {
-				return err
-			}
-			saved = time.Now()
-		}
-		if r.share() >= 1 {
-			return r.poll()
-		}
-		err := r.step(ctx)
-		if err == nil && time.Since(polled) > pollInterval {
-			polled, err = time.Now(), r.poll()
-		}
-		if err == nil && time.Since(saved) > checkpointInterval {
-			if err = r.poll(); err == nil {
+	for saved := time.Now(); ; {
+		if r.Step >= r.nextSync || r.Due || r.share() >= 1 {
+			err := r.sync(ctx)
+			switch {
+			case err != nil:
+			case r.Due || r.share() >= 1 && r.Validated < r.Step:
+				saved, err = time.Now(), r.validate(ctx)
+			case time.Since(saved) > checkpointInterval:
 				saved, err = time.Now(), r.save(ctx, false, 0)
 			}
+			if r.report(); err != nil || r.share() >= 1 {
+				return err
+			}
+			r.synced = time.Now()
 		}
-		if err != nil {
+		if err := r.step(ctx); err != nil {
 			return err
 		}
 	}
@@ -72,49 +73,81 @@ func (r *run) step(ctx context.Context) error {
 	r.waited += time.Since(asked)
 
 	before := r.share()
-	if err := r.learner.Learn(b.lines); err != nil {
+	if err := r.team.Step(b.lines, r.Step+1, r.Preset.Training.rate(r.Step+1, before)); err != nil {
 		return err
 	}
-	if err := r.learner.Update(r.Step+1, b.tokens, r.Preset.Training.rate(r.Step+1, before)); err != nil {
-		return err
-	}
-	r.Step, r.Lines, r.Next = r.Step+1, r.Lines+len(b.lines), b.next
-	r.Seconds = r.before + time.Since(r.began).Seconds()
-	r.Due = int(r.share()*validations) > int(before*validations)
-	r.status.NewLines += len(b.lines)
+	r.Step, r.Lines, r.Seconds, r.Next = r.Step+1, r.Lines+b.size, r.Seconds+r.pace, b.next
+	r.noteProgress(before)
+	r.status.NewLines += b.size
 	r.loader.spent <- b
 	return nil
 }
 
-// poll takes the losses from the device, stops the run if they are not finite, and reports.
-func (r *run) poll() error {
-	stats, err := r.learner.TakeStats()
+// note is what a rank tells the others during training. Rank 0's clock is the one that counts.
+type note struct {
+	Seconds, Pace float64
+	Stop          bool
+}
+
+// sync waits for the device, and agrees with the other ranks on the time and on whether to stop.
+func (r *run) sync(ctx context.Context) error {
+	steps := r.Step - r.syncedStep
+	if err := r.takeStats(); err != nil {
+		return err
+	}
+	own := note{Seconds: r.Seconds, Stop: r.stopped.Err() != nil}
+	if steps > 0 {
+		own.Seconds, own.Pace = r.before+time.Since(r.began).Seconds(), time.Since(r.synced).Seconds()/float64(steps)
+	}
+	notes, err := gather(ctx, r.ranks, own)
+	if err != nil {
+		return err
+	}
+	before := r.share()
+	r.Seconds, r.pace = notes[0].Seconds, notes[0].Pace
+	r.noteProgress(before)
+	// The number of steps grows gently, as a few quick ones say little about the rest.
+	r.nextSync = r.Step + 1 + int(min(syncInterval.Seconds()/r.pace, float64(2*steps)))
+	for _, n := range notes {
+		if n.Stop {
+			return ErrInterrupted
+		}
+	}
+	return nil
+}
+
+// takeStats takes the losses from the device, and stops the run if they are not finite.
+func (r *run) takeStats() error {
+	stats, err := r.team.TakeStats()
 	switch {
 	case err != nil:
 		return err
 	case stats.Skipped == 0:
-	case math.IsNaN(stats.CTC - stats.CTC):
+	case math.IsNaN(stats.CTC) || math.IsInf(stats.CTC, 0):
 		return r.notFinite("the CTC loss is")
-	case math.IsNaN(stats.Attention - stats.Attention):
+	case math.IsNaN(stats.Attention) || math.IsInf(stats.Attention, 0):
 		return r.notFinite("the attention loss is")
 	default:
 		return r.notFinite("the gradient is")
 	}
-	s := &r.status
-	if steps := float64(r.Step - r.polledStep); steps > 0 {
+	if s, steps := &r.status, float64(r.Step-r.syncedStep); steps > 0 {
 		// The first figure stands alone; later ones are smoothed.
 		weight := max(0.1, steps/float64(r.Step-r.firstStep))
 		s.CTC += weight * (stats.CTC/steps - s.CTC)
 		s.Attention += weight * (stats.Attention/steps - s.Attention)
 		s.WaitShare = r.waited.Seconds() / time.Since(r.began).Seconds()
 	}
+	r.syncedStep = r.Step
+	return nil
+}
+
+func (r *run) report() {
+	s := &r.status
 	s.Share, s.Step, s.Lines, s.Seconds, s.BestCER = r.share(), r.Step, r.Lines, r.Seconds, r.bestCER
 	if math.IsInf(s.BestCER, 1) {
 		s.BestCER = -1
 	}
-	r.polledStep = r.Step
 	r.Report(*s)
-	return nil
 }
 
 func (r *run) notFinite(what string) error {
@@ -123,13 +156,12 @@ func (r *run) notFinite(what string) error {
 }
 
 // validate scores the model, and keeps it if it is the best. With nothing to score on, the latest is the best.
-func (r *run) validate(ctx context.Context) error {
-	if err := r.poll(); err != nil {
-		return err
-	}
-	cer, err := r.judge.score(ctx)
-	if err != nil {
-		return err
+func (r *run) validate(ctx context.Context) (err error) {
+	cer := math.NaN()
+	if r.leads {
+		if cer, err = r.judge.score(ctx); err != nil {
+			return err
+		}
 	}
 	best := math.IsNaN(cer) || cer <= r.bestCER
 	if !math.IsNaN(cer) {

@@ -33,7 +33,8 @@ type Job struct {
 	Preset     Preset
 	Seed       uint64
 	Length     Length
-	Device     ops.Device
+	Devices    []ops.Device // several must be ops.Collective
+	Ranks      Ranks        // nil: this process is the only one
 	Threads    int          // for preparing lines
 	Report     func(Status) // called a few times a second
 }
@@ -61,7 +62,10 @@ type run struct {
 	*Job
 	state
 	status  Status
-	learner *model.Learner
+	ranks   Ranks
+	leads   bool            // this is rank 0
+	stopped context.Context // ends when this process is told to stop
+	team    *model.Team
 	loader  *loader
 	judge   *judge
 	bestCER float64
@@ -69,31 +73,41 @@ type run struct {
 	epochLines int
 	firstStep  int // of this process
 	savedStep  int
-	polledStep int
+	syncedStep int
+	nextSync   int     // a step
+	pace       float64 // seconds for a step, as the ranks agreed it
+	synced     time.Time
 	began      time.Time // of this process's training
 	before     float64   // the seconds of earlier processes
 	waited     time.Duration
 }
 
 // Train runs a job to its end, from the checkpoint in its folder if there is one.
+// Rank 0 alone reads and writes the folder, and scores the model.
 func Train(ctx context.Context, job *Job) (*Status, error) {
 	if err := job.Preset.Training.check(); err != nil {
 		return nil, err
 	}
-	r := &run{Job: job, bestCER: math.Inf(1)}
-	r.Work = work{Preset: job.Preset, Seed: job.Seed}
+	r := &run{Job: job, ranks: job.Ranks, bestCER: math.Inf(1)}
+	if r.ranks == nil {
+		r.ranks = alone{}
+	}
+	r.Work, r.leads = work{Preset: job.Preset, Seed: job.Seed}, r.ranks.Rank() == 0
 	parts, characters, err := r.gatherData()
 	if err != nil {
 		return nil, err
 	}
-	held, unlock, err := job.Out.Lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	start, err := r.restore(held)
-	if err != nil {
-		return nil, err
+	var start *model.File
+	if r.leads {
+		held, unlock, err := job.Out.Lock(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+		if start, err = r.restore(held); err != nil {
+			return nil, err
+		}
+		ctx = held
 	}
 	if start == nil {
 		start = &model.File{}
@@ -101,28 +115,49 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 			return nil, err
 		}
 	}
-	if r.learner, err = model.NewLearner(start, job.Device, job.Preset.Training.Settings); err != nil {
+	if r.team, err = model.NewTeam(start, job.Devices, job.Preset.Training.Settings); err != nil {
 		return nil, err
 	}
-	defer r.learner.Close()
+	defer r.team.Close()
+	r.stopped = ctx
+	ctx, release := r.workingContext()
+	defer release()
 	r.loader = &loader{parts: parts, size: job.Preset.Training.Batch, seed: job.Seed, model: start.Model, crew: make(crew, job.Threads)}
-	r.judge.reader = NewReader(r.learner.Runner, job.Threads)
-	r.firstStep, r.savedStep, r.polledStep, r.epochLines = r.Step, r.Step, r.Step, dataset.CountLines(parts)
-	r.status.Parameters, r.status.AlreadyDone = start.Model.Size(), r.share() >= 1
-
-	if r.Step == 0 {
-		slog.Info("training", "device", job.Device.Name(), "parameters", r.status.Parameters, "characters", start.Model.Alphabet.Size()-1, "lines", r.epochLines)
-		// From here on the folder is known to be this run's.
-		if err := r.save(held, false, 0); err != nil {
-			return nil, err
-		}
-	} else if !r.status.AlreadyDone {
-		slog.Info("resuming", "device", job.Device.Name(), "step", r.Step, "percent", int(100*r.share()))
+	r.judge.reader, r.epochLines = NewReader(r.team.Runner, job.Threads), dataset.CountLines(parts)
+	if r.loader.place, err = r.meet(ctx); err == nil {
+		err = r.train(ctx)
 	}
-	if err = r.loop(held); held.Err() != nil && errors.Is(err, context.Canceled) {
-		err = r.interrupt(held)
+	if lost := context.Cause(r.ranks.Together()); err != nil && lost != nil && !errors.Is(err, ErrInterrupted) {
+		err = lost // and not whatever followed from it
 	}
 	return &r.status, err
+}
+
+func (r *run) train(ctx context.Context) error {
+	m := r.team.Model
+	r.firstStep, r.savedStep, r.syncedStep = r.Step, r.Step, r.Step
+	r.status.Parameters, r.status.AlreadyDone = m.Size(), r.share() >= 1
+	if r.Step == 0 {
+		slog.Info("training", "device", r.team.Name(), "parameters", m.Size(), "characters", m.Alphabet.Size()-1, "lines", r.epochLines)
+		// From here on the folder is known to be this run's.
+		if err := r.save(ctx, false, 0); err != nil {
+			return err
+		}
+	} else if !r.status.AlreadyDone {
+		slog.Info("resuming", "device", r.team.Name(), "step", r.Step, "percent", int(100*r.share()))
+	}
+	err := r.loop(ctx)
+	if errors.Is(err, context.Canceled) && r.Ranks == nil {
+		err = ErrInterrupted // nobody else has to agree
+	}
+	if errors.Is(err, ErrInterrupted) {
+		err = r.interrupt(context.WithoutCancel(ctx))
+	}
+	if err == nil || errors.Is(err, ErrInterrupted) {
+		// No rank leaves before rank 0 has saved, or that would look like its death.
+		_, _ = r.ranks.Gather(ctx, nil)
+	}
+	return err
 }
 
 // gatherData returns the parts to train on and their characters, and sets up validation.
@@ -151,20 +186,20 @@ func (r *run) gatherData() (parts []dataset.Part, characters string, err error) 
 		return nil, "", errors.New("every label is empty, so there is nothing to learn")
 	}
 	r.judge = &judge{splits: validation}
-	return interleave(training), characters, nil
+	return merge(training), characters, nil
 }
 
 // interrupt saves a run that was told to stop, unless another process has taken its folder.
 func (r *run) interrupt(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, store.ErrLocked) {
+	if cause := context.Cause(r.stopped); errors.Is(cause, store.ErrLocked) {
 		return cause
 	}
-	if err := r.poll(); err != nil {
+	if err := r.takeStats(); err != nil {
 		return err
 	}
-	if err := r.save(context.WithoutCancel(ctx), false, 0); err != nil {
+	if err := r.save(ctx, false, 0); err != nil {
 		return err
 	}
-	slog.Info("saved a checkpoint", "step", r.Step)
+	slog.Info("stopped, with a checkpoint", "step", r.Step)
 	return ErrInterrupted
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,7 +62,7 @@ func newJob(t *testing.T, steps int) *Job {
 	t.Cleanup(device.Close)
 	return &Job{
 		Data: []*dataset.Data{barcodes(t, 60, 1)}, Validation: barcodes(t, 20, 2), Out: Must(store.Open(t.TempDir())),
-		Preset: *preset, Length: Length{Steps: steps}, Device: device, Threads: 2, Report: func(Status) {},
+		Preset: *preset, Length: Length{Steps: steps}, Devices: []ops.Device{device}, Threads: 2, Report: func(Status) {},
 	}
 }
 
@@ -103,7 +105,7 @@ func TestBrokenRunEqualsUnbroken(t *testing.T) {
 		attempt := *broken
 		running, interrupt := context.WithCancel(ctx)
 		if breaks%2 == 0 {
-			attempt.Device = &tripwire{broken.Device, 30 + breaks, interrupt}
+			attempt.Devices = []ops.Device{&tripwire{broken.Devices[0], 45 + breaks, interrupt}}
 		} else {
 			attempt.Out = &dying{broken.Out, breaks % 3}
 		}
@@ -181,6 +183,42 @@ func TestDivergenceStopsAndKeepsTheCheckpoint(t *testing.T) {
 	Must(ReadFile(t.Context(), job.Out, CheckpointFile, model.Momentum, model.Variance))
 }
 
+func TestRanksShareEachBatchAndReadOnlyTheirParts(t *testing.T) {
+	var reads atomic.Int32
+	parts := make([]dataset.Part, windowParts)
+	for p := range parts {
+		parts[p] = dataset.Part{Lines: 20, Read: func(context.Context) (lines []dataset.Line, _ error) {
+			for i := range 20 {
+				lines = append(lines, dataset.Line{Key: fmt.Sprint(p, "-", i), Image: barcode("aaaaa"[:i%5])})
+			}
+			reads.Add(1)
+			return lines, nil
+		}}
+	}
+	batchesOf := func(size int, places ...place) (keys [][]string) {
+		for _, p := range places {
+			for i, b := range Must((&loader{size: size, place: p}).readWindow(t.Context(), parts, position{})) {
+				if i == len(keys) {
+					keys = append(keys, nil)
+				}
+				for _, line := range b.own {
+					keys[i] = append(keys[i], line.Key)
+				}
+			}
+		}
+		return keys
+	}
+	for _, size := range []int{1, 7, 16} {
+		if one, three := batchesOf(size, place{0, 1, 1}), batchesOf(size, place{0, 2, 5}, place{2, 1, 5}, place{3, 2, 5}); !reflect.DeepEqual(one, three) {
+			t.Errorf("batches of %d differ on three ranks", size)
+		}
+	}
+	reads.Store(0)
+	if batchesOf(16, place{1, 1, 4}); reads.Load() != 2 {
+		t.Errorf("one rank of four read %d of eight parts", reads.Load())
+	}
+}
+
 func TestLoaderSeesEachLineOnceAnEpoch(t *testing.T) {
 	// Each label is its part's letter and its own number, and needs more frames than its image has.
 	const partCount, perPart, padding = 19, 10, "000000000000"
@@ -195,7 +233,7 @@ func TestLoaderSeesEachLineOnceAnEpoch(t *testing.T) {
 		}})
 	}
 	m := Must(model.New(newJob(t, 0).Preset.Model, "0123456789abcdefghijklmnopqrs", 1))
-	l := &loader{parts: parts, size: 10, seed: 1, model: m, crew: make(crew, 2)}
+	l := &loader{parts: parts, size: 10, seed: 1, place: place{0, 1, 1}, model: m, crew: make(crew, 2)}
 	l.start(t.Context(), position{})
 	var orders [2][]string
 	for epoch := range orders {

@@ -21,7 +21,9 @@ import (
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
 	"github.com/akhar-ocr/akhar/trainer/cpu"
+	"github.com/akhar-ocr/akhar/trainer/cuda"
 	"github.com/akhar-ocr/akhar/trainer/model"
+	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
 func must[T any](v T, err error) T {
@@ -39,32 +41,32 @@ func main() {
 	location, out := flag.String("data", "", "a dataset"), flag.String("out", ".", "the folder to write to")
 	presetName, size := flag.String("preset", "small", "a preset"), flag.Int("batch", 64, "lines in a step")
 	lines, threads := flag.Int("lines", 1024, "lines in all batches"), flag.Int("threads", runtime.GOMAXPROCS(0), "threads")
+	gpu := flag.Bool("gpu", false, "use the first GPU")
 	flag.Parse()
 
 	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
 	m := must(model.New(preset.Model, data.Alphabet, 1))
 	batches := prepare(data, m, *lines, *size)
-	device := cpu.New(*threads)
+	var device ops.Device = cpu.New(*threads)
+	if *gpu {
+		device = must(cuda.Open(0))
+	}
 	defer device.Close()
 	learner := must(model.NewLearner(&model.File{Model: m}, device, preset.Training.Settings))
 	defer learner.Close()
 
 	const rate = 0.002
 	steps := 0
-	update := func(batch []model.Line) {
-		tokens := 0
-		for _, line := range batch {
-			tokens += len(line.Tokens) + 1
-		}
+	update := func() {
 		steps++
-		check(learner.Update(steps, tokens, rate))
+		check(learner.Update(steps, rate))
 	}
 	var seconds float64
 	for range 2 { // the first round plans every shape
 		start := time.Now()
 		for _, batch := range batches {
 			check(learner.Learn(batch))
-			update(batch)
+			update()
 		}
 		must(learner.TakeStats())
 		seconds = time.Since(start).Seconds()
@@ -74,7 +76,7 @@ func main() {
 	before := slices.Clone(m.Weights)
 	check(learner.Learn(batches[0]))
 	gradients := must(learner.Gradients())
-	update(batches[0])
+	update()
 	stats := must(learner.TakeStats())
 	must(learner.Snapshot())
 	maps.Copy(file.Beside, map[string][]float32{"gradient/": gradients, "after/": m.Weights})
@@ -87,7 +89,7 @@ func main() {
 	})))
 }
 
-// prepare returns batches as the loader makes them: eight at a time, sorted by width.
+// prepare returns batches as the loader makes them: sixteen at a time, sorted by width.
 func prepare(data *dataset.Data, m *model.Model, count, size int) [][]model.Line {
 	var developer dataset.Developer
 	var preparer picture.Preparer
@@ -100,7 +102,7 @@ func prepare(data *dataset.Data, m *model.Model, count, size int) [][]model.Line
 		}
 	}
 	lines = lines[:count]
-	for bucket := range slices.Chunk(lines, 8*size) {
+	for bucket := range slices.Chunk(lines, 16*size) {
 		slices.SortFunc(bucket, func(a, b model.Line) int { return cmp.Compare(b.Image.W, a.Image.W) })
 	}
 	return slices.Collect(slices.Chunk(lines, size))

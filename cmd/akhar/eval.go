@@ -27,6 +27,7 @@ func evalCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.Baseline, "baseline", "", "the previous `MODEL`, for gates that compare with it")
 	cmd.Flags().StringArrayVar(&o.Splits, "split", nil, "the `NAME` of the split to read; may be repeated (default: val, and any val_…)")
 	decodeFlag(cmd)
+	deviceFlag(cmd, &o.Hardware)
 	jobsFlag(cmd, &o.Jobs)
 	return cmd
 }

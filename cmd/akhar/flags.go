@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/app"
 )
 
 // choice is a flag that takes one of a few words.
@@ -87,6 +89,10 @@ func required(cmd *cobra.Command, value *string, name, usage string) {
 		}
 		return errors.New("--" + name + " is required")
 	}
+}
+
+func deviceFlag(cmd *cobra.Command, hardware *app.Hardware) {
+	cmd.Flags().Var(hardware, "device", "what to compute on; auto takes the first GPU, or else the CPU")
 }
 
 func decodeFlag(cmd *cobra.Command) {

@@ -95,6 +95,7 @@ func TestExitCodes(t *testing.T) {
 	for line, want := range map[string]string{
 		"synht": "unknown command", "synth v25": "--out is required", "synth v25 --out d --lines 0": "positive",
 		"train d --out m --steps 1 --epochs 1": "epochs", "train d --out m --budget 10": "such as", "verify": "1 arg",
+		"train d --out m --device cuda:0,0": "different GPUs", "train d --out m --rank 2 --world 2 --nats n": "under --world",
 	} {
 		_, stderr := akhar(t, exitUsage, "", line)
 		wantParts(t, stderr, want, "--help")

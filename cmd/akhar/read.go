@@ -40,6 +40,7 @@ func readCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&line, "line", false, "take each image as one line")
 	cmd.Flags().Var(&format, "format", "what to print for each image")
 	decodeFlag(cmd)
+	deviceFlag(cmd, &o.Hardware)
 	jobsFlag(cmd, &o.Jobs)
 	return cmd
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,8 +19,14 @@ func trainCommand() *cobra.Command {
 		Use:     "train DATA… --out MODEL",
 		Short:   "Train a recogniser",
 		Long:    "Train a recogniser. Run again, it resumes from its checkpoint.\n" + dataHelp,
-		Example: "  akhar train data --out model --budget 10m",
+		Example: "  akhar train data --out model --budget 10m\n  akhar train data --out model --epochs 40 --device cuda:0,1",
 		Args:    cobra.MinimumNArgs(1),
+		PreRunE: func(*cobra.Command, []string) error {
+			if o.Rank < 0 || o.Rank >= max(o.World, 1) || o.World > maxJobs {
+				return fmt.Errorf("--rank must be at least 0 and under --world, which is at most %d", maxJobs)
+			}
+			return nil
+		},
 		RunE: reports(func(ctx context.Context, args []string) (*app.TrainResult, error) {
 			o.Data = args
 			return app.Train(ctx, &o)
@@ -27,6 +34,10 @@ func trainCommand() *cobra.Command {
 	}
 	required(cmd, &o.Out, "out", "the `MODEL`'s training folder, or s3://bucket/prefix")
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "the seed `N` of the first weights and of the lines' order")
+	cmd.Flags().IntVar(&o.Rank, "rank", 0, "this machine's number `R`, from 0")
+	cmd.Flags().Var(count(&o.World), "world", "the number of machines that train together")
+	cmd.Flags().StringVar(&o.NATS, "nats", "", "the `URL` of the NATS server at which the machines meet")
+	cmd.MarkFlagsRequiredTogether("rank", "world", "nats")
 	jobsFlag(cmd, &o.Jobs)
 	trainFlags(cmd, &o)
 	return cmd
@@ -42,5 +53,6 @@ func trainFlags(cmd *cobra.Command, o *app.TrainOptions) {
 	flags.Var(count(&o.Batch), "batch", "lines in a step (default: the manifest's, or the preset's)")
 	flags.Var(number(&o.Rate), "lr", "peak learning rate (default: the manifest's, or the preset's)")
 	flags.StringVar(&o.Validation, "val", "", "`DATA` on which to choose the best model (default: the data's own validation splits)")
+	deviceFlag(cmd, &o.Hardware)
 	metricsFlag(cmd, &o.Metrics)
 }

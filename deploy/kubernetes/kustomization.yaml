@@ -10,6 +10,7 @@ images:
 
 configMapGenerator:
   - name: akhar
+    options: {disableNameSuffixHash: true} # the training job names it too
     literals:
       - NATS_URL=nats://nats:4222
       - AWS_ENDPOINT_URL=http://minio:9000

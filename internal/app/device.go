@@ -1,55 +1,85 @@
 package app
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
+	"log/slog"
+	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/akhar-ocr/akhar/internal/store"
-	"github.com/akhar-ocr/akhar/trainer"
 	"github.com/akhar-ocr/akhar/trainer/cpu"
-	"github.com/akhar-ocr/akhar/trainer/model"
+	"github.com/akhar-ocr/akhar/trainer/cuda"
+	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
-// loadModel reads the model in a training folder, or a .safetensors file.
-func loadModel(ctx context.Context, location string) (*model.Model, error) {
-	dir, key := location, trainer.ModelFile
-	if strings.EqualFold(filepath.Ext(location), ".safetensors") {
-		dir, key = filepath.Split(location)
-	}
-	if dir == "" {
-		dir = "."
-	}
-	s, err := store.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	f, err := trainer.ReadFile(ctx, s, key)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: no model there; a model is a .safetensors file, or a training folder with %s", location, trainer.ModelFile)
-	} else if err != nil {
-		return nil, err
-	}
-	return f.Model, nil
+// Hardware says what to compute on. The zero value is auto: the first GPU if there is one, or else the CPU.
+// It is a flag's value.
+type Hardware struct {
+	text string
+	gpus []int
 }
 
-// openReader returns a reader for the model at a location, and the function that closes it.
-func openReader(ctx context.Context, location string, jobs int) (*trainer.Reader, func(), error) {
-	m, err := loadModel(ctx, location)
-	if err != nil {
-		return nil, nil, err
+func (h *Hardware) String() string { return cmp.Or(h.text, "auto") }
+
+// Type names the flag's values.
+func (h *Hardware) Type() string { return "auto|cpu|cuda[:0,1]" }
+
+// Set reads auto, cpu, cuda, or cuda: and a list of GPUs' numbers.
+func (h *Hardware) Set(text string) error {
+	*h = Hardware{text: text}
+	if text == "auto" || text == "cpu" {
+		return nil
 	}
-	device := cpu.New(jobs)
-	runner, err := model.NewRunner(m, device)
-	if err != nil {
-		device.Close()
-		return nil, nil, err
+	if text == "cuda" {
+		text = "cuda:0"
 	}
-	return trainer.NewReader(runner, jobs), func() {
-		runner.Close()
+	list, ok := strings.CutPrefix(text, "cuda:")
+	for field := range strings.SplitSeq(list, ",") {
+		gpu, err := strconv.Atoi(field)
+		if !ok || err != nil || gpu < 0 || slices.Contains(h.gpus, gpu) {
+			return errors.New("must be auto, cpu, cuda, or cuda: and different GPUs' numbers, as in cuda:0,1")
+		}
+		h.gpus = append(h.gpus, gpu)
+	}
+	return nil
+}
+
+// devices are open devices.
+type devices []ops.Device
+
+func (d devices) close() {
+	for _, device := range d {
 		device.Close()
-	}, nil
+	}
+}
+
+// open returns the devices. If auto falls back on the CPU, it says so where the user would wonder.
+func (h *Hardware) open(jobs int, explain bool) (devices, error) {
+	if h.String() == "auto" {
+		gpu, err := cuda.Open(0)
+		if !errors.Is(err, cuda.ErrUnavailable) {
+			if err != nil {
+				return nil, fmt.Errorf("%w; --device cpu does without it", err)
+			}
+			return devices{gpu}, nil
+		}
+		if explain {
+			slog.Info("using the CPU, as " + err.Error())
+		}
+	}
+	if h.gpus == nil {
+		return devices{cpu.New(jobs)}, nil
+	}
+	var all devices
+	for _, number := range h.gpus {
+		gpu, err := cuda.Open(number)
+		if err != nil {
+			all.close()
+			return nil, fmt.Errorf("--device %s: %w", h, err)
+		}
+		all = append(all, gpu)
+	}
+	return all, nil
 }

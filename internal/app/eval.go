@@ -18,6 +18,7 @@ type EvalOptions struct {
 	Data            string
 	Splits          []string // nil: the validation splits
 	Model, Baseline string
+	Hardware        Hardware
 	Jobs            int
 }
 
@@ -39,13 +40,18 @@ func Eval(ctx context.Context, o *EvalOptions) (*EvalResult, error) {
 		return nil, err
 	}
 	parts := slices.Concat(splits...)
+	on, err := o.Hardware.open(o.Jobs, false)
+	if err != nil {
+		return nil, err
+	}
+	defer on.close()
 	var baseline *EvalResult
 	if o.Baseline != "" {
-		if baseline, err = o.measure(ctx, o.Baseline, parts); err != nil {
+		if baseline, err = o.measure(ctx, o.Baseline, on, parts); err != nil {
 			return nil, err
 		}
 	}
-	result, err := o.measure(ctx, o.Model, parts)
+	result, err := o.measure(ctx, o.Model, on, parts)
 	if err == nil && data.Manifest != nil {
 		for _, gate := range data.Manifest.Gates {
 			result.Gates = append(result.Gates, checkGate(gate, result, baseline))
@@ -54,8 +60,8 @@ func Eval(ctx context.Context, o *EvalOptions) (*EvalResult, error) {
 	return result, err
 }
 
-func (o *EvalOptions) measure(ctx context.Context, model string, parts []dataset.Part) (*EvalResult, error) {
-	reader, closeReader, err := openReader(ctx, model, o.Jobs)
+func (o *EvalOptions) measure(ctx context.Context, model string, on devices, parts []dataset.Part) (*EvalResult, error) {
+	reader, closeReader, err := openReader(ctx, model, on, o.Jobs)
 	if err != nil {
 		return nil, err
 	}

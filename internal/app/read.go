@@ -14,9 +14,10 @@ import (
 
 // ReadOptions say which images to read, and with what.
 type ReadOptions struct {
-	Files []string
-	Model string
-	Jobs  int
+	Files    []string
+	Model    string
+	Hardware Hardware
+	Jobs     int
 }
 
 // LineText is the text of one image.
@@ -29,7 +30,12 @@ type LineText struct {
 // ReadLines reads each file as one line, and calls emit for each, in order. A file that cannot be read
 // is emitted too, with no text, so that the lines stay in step; the others are still read.
 func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) error {
-	reader, closeReader, err := openReader(ctx, o.Model, o.Jobs)
+	on, err := o.Hardware.open(o.Jobs, false)
+	if err != nil {
+		return err
+	}
+	defer on.close()
+	reader, closeReader, err := openReader(ctx, o.Model, on, o.Jobs)
 	if err != nil {
 		return err
 	}

@@ -27,8 +27,12 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 	if _, err := trainer.LoadPreset(t.Preset); err != nil {
 		return nil, err
 	}
+	on, err := t.Hardware.open(t.Jobs, false)
+	if err != nil {
+		return nil, err
+	}
+	on.close()
 	var r RunResult
-	var err error
 	if r.Synth, err = Synth(ctx, &s); err != nil {
 		return nil, err
 	}
@@ -39,7 +43,7 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 		slog.Warn("the manifest has no split named val or val_…, so the model is not evaluated")
 		return &r, nil
 	}
-	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Model: t.Out, Jobs: t.Jobs})
+	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Model: t.Out, Hardware: t.Hardware, Jobs: t.Jobs})
 	return &r, err
 }
 

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -13,13 +14,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/akhar-ocr/akhar/internal/cluster"
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/monitor"
 	"github.com/akhar-ocr/akhar/internal/progress"
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
-	"github.com/akhar-ocr/akhar/trainer/cpu"
+	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
 // DefaultBudget is the length of a run that is given none.
@@ -41,6 +43,11 @@ type TrainOptions struct {
 	Seed       uint64
 	Jobs       int
 	Metrics    string
+	Hardware   Hardware
+
+	// With a World over 1, that many processes train together, meeting through NATS.
+	Rank, World int
+	NATS        string
 }
 
 // TrainResult is a finished run.
@@ -51,7 +58,7 @@ type TrainResult struct {
 }
 
 // Train trains a model, or resumes doing so.
-func Train(ctx context.Context, o *TrainOptions) (*TrainResult, error) {
+func Train(ctx context.Context, o *TrainOptions) (_ *TrainResult, err error) {
 	job, err := o.job(ctx)
 	if err != nil {
 		return nil, err
@@ -61,9 +68,28 @@ func Train(ctx context.Context, o *TrainOptions) (*TrainResult, error) {
 		return nil, err
 	}
 	defer stop()
-	device := cpu.New(o.Jobs)
-	defer device.Close()
-	job.Device = device
+	on, err := o.Hardware.open(o.Jobs, true)
+	if err != nil {
+		return nil, err
+	}
+	defer on.close()
+	job.Devices = on
+	if o.World > 1 {
+		if _, ok := on[0].(ops.Collective); !ok {
+			return nil, errors.New("--world needs a GPU on every rank")
+		}
+		conn, connectErr := cluster.ConnectPatiently(ctx, o.NATS)
+		if connectErr != nil {
+			return nil, connectErr
+		}
+		defer conn.Close()
+		meeting, meetErr := cluster.Meet(ctx, conn, o.Out, o.Rank, o.World)
+		if meetErr != nil {
+			return nil, meetErr
+		}
+		defer func() { meeting.Leave(err) }()
+		job.Ranks = meeting
+	}
 
 	var bar *progress.Bar
 	job.Report = func(s trainer.Status) {

@@ -2,11 +2,8 @@ package app
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync/atomic"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/akhar-ocr/akhar/internal/cluster"
 	"github.com/akhar-ocr/akhar/internal/monitor"
@@ -38,16 +35,7 @@ func Work(ctx context.Context, o *WorkerOptions) error {
 	}
 	defer stop()
 
-	pauses := backoff.NewExponentialBackOff()
-	pauses.MaxInterval = 10 * pauses.InitialInterval
-	conn, err := backoff.Retry(ctx, func() (*cluster.Conn, error) {
-		conn, err := cluster.Connect(o.NATS)
-		if errors.Is(err, cluster.ErrUnreachable) {
-			slog.Warn("trying again", "error", err)
-			return nil, err
-		}
-		return conn, backoff.Permanent(err)
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	conn, err := cluster.ConnectPatiently(ctx, o.NATS)
 	if ctx.Err() != nil {
 		return nil
 	} else if err != nil {

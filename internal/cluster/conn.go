@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -53,6 +54,20 @@ func Connect(urls string) (*Conn, error) {
 		return nil, fmt.Errorf("NATS at %s: %w", hosts, err)
 	}
 	return c, nil
+}
+
+// ConnectPatiently is Connect, but waits for a server that is not up yet.
+func ConnectPatiently(ctx context.Context, urls string) (*Conn, error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.MaxInterval = 10 * pauses.InitialInterval
+	return backoff.Retry(ctx, func() (*Conn, error) {
+		conn, err := Connect(urls)
+		if errors.Is(err, ErrUnreachable) {
+			slog.Warn("trying again", "error", err)
+			return nil, err
+		}
+		return conn, backoff.Permanent(err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
 }
 
 // hostsOf returns the URLs without their secrets. The client's own errors would quote them.

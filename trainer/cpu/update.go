@@ -39,7 +39,7 @@ func (o *optimiser) decide(s *share) {
 	if s.index > 0 {
 		return
 	}
-	squares, scale := 0.0, o.step[ops.StepScale]
+	squares, scale := 0.0, 1/o.losses[ops.LossTokens]
 	for _, other := range s.all {
 		squares += float64(other.partial[0])
 	}
@@ -50,7 +50,7 @@ func (o *optimiser) decide(s *share) {
 		o.stats[ops.StatSkipped]++
 	}
 	o.stats[ops.StatNorm] += norm
-	vec.Mix(o.stats[:ops.LossWords], o.losses, scale, 1)
+	vec.Mix(o.stats[:ops.LossTokens], o.losses, scale, 1)
 	clear(o.losses)
 	o.next.Store(0)
 	blockOf(o.Weights).version++

@@ -33,7 +33,9 @@ type Learner struct {
 	settings Settings
 	state    ops.Block
 	update   ops.Update
+	learnt   ops.Mem // the gradients and the losses after them
 	program  ops.Program
+	tokens   [1]float32
 	step     [ops.StepWords]float32
 	stats    [ops.StatWords]float32
 }
@@ -47,6 +49,7 @@ func NewLearner(f *File, device ops.Device, settings Settings) (*Learner, error)
 	n := len(f.Model.Weights)
 	state, err := r.alloc(3*n + 3*alignment)
 	if err != nil {
+		r.Close()
 		return nil, err
 	}
 	l := &Learner{Runner: r, settings: settings, state: state.Block}
@@ -59,19 +62,28 @@ func NewLearner(f *File, device ops.Device, settings Settings) (*Learner, error)
 		Weights: r.weights, Grads: take(n), Losses: take(ops.LossWords), Momentum: take(n), Variance: take(n),
 		Step: take(ops.StepWords), Stats: take(ops.StatWords), Clip: float32(settings.Clip), WeightDecay: float32(settings.WeightDecay),
 	}
+	l.learnt = ops.Mem{Block: l.state, Len: n + ops.LossWords}
 	for _, p := range f.Model.Params {
 		columns := p.Shape[len(p.Shape)-1]
 		l.update.Slots = append(l.update.Slots, ops.Slot{Off: p.Off, Rows: p.Size() / columns, Columns: columns, Muon: p.muon, Decay: len(p.Shape) > 1})
 	}
 	r.grads, r.goal = l.update.Grads, objective{float32(settings.CTCWeight), l.update.Losses}
-	l.program, err = device.Compile([]ops.Op{&l.update}, false)
-	return l, errors.Join(err,
-		device.Write(l.update.Momentum, ops.Bytes(f.Beside[Momentum])), device.Write(l.update.Variance, ops.Bytes(f.Beside[Variance])))
+	if l.program, err = device.Compile([]ops.Op{&l.update}, false); err == nil {
+		err = errors.Join(
+			device.Write(l.update.Momentum, ops.Bytes(f.Beside[Momentum])), device.Write(l.update.Variance, ops.Bytes(f.Beside[Variance])))
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
 }
 
 // Close frees the learner's memory on the device.
 func (l *Learner) Close() {
-	l.program.Free()
+	if l.program != nil {
+		l.program.Free()
+	}
 	l.Runner.Close()
 	l.state.Free()
 }
@@ -80,19 +92,22 @@ func (l *Learner) Close() {
 // Every line must be at least Config.MinWidth wide.
 func (l *Learner) Learn(lines []Line) error {
 	for len(lines) > 0 {
-		pass, s := l.nextPass(lines, true)
-		if _, err := l.run(pass, s); err != nil {
+		pass, _, err := l.runNext(lines, true)
+		if err != nil {
 			return err
+		}
+		for _, line := range pass {
+			l.tokens[0] += float32(len(line.Tokens) + 1)
 		}
 		lines = lines[len(pass):]
 	}
-	return nil
+	return l.device.Write(l.update.Losses.Slice(ops.LossTokens, 1), ops.Bytes(l.tokens[:]))
 }
 
-// Update changes the weights by what was learnt from the given number of tokens. Steps count from 1.
-func (l *Learner) Update(step, tokens int, rate float64) error {
+// Update changes the weights by what was learnt. Steps count from 1.
+func (l *Learner) Update(step int, rate float64) error {
+	l.tokens[0] = 0
 	l.step = [ops.StepWords]float32{
-		ops.StepScale:       1 / float32(tokens),
 		ops.StepMuonRate:    float32(rate),
 		ops.StepAdamRate:    float32(rate * l.settings.AdamRatio),
 		ops.StepCorrection1: float32(1 - math.Pow(ops.AdamBeta1, float64(step))),

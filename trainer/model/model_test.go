@@ -1,66 +1,36 @@
-package model
+package model_test
 
 import (
 	"bytes"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
-	"github.com/akhar-ocr/akhar/internal/script"
 	. "github.com/akhar-ocr/akhar/internal/testkit"
 	"github.com/akhar-ocr/akhar/trainer/cpu"
+	"github.com/akhar-ocr/akhar/trainer/model"
+	"github.com/akhar-ocr/akhar/trainer/model/modeltest"
 )
 
-var (
-	tiny = Config{
-		Height: 16, Stem: []StemLayer{{4, [2]int{2, 2}}, {7, [2]int{2, 1}}, {8, [2]int{2, 2}}}, Width: 18, Blocks: 2, Frames: 2,
-		Order: script.Drawn, Decoder: Decoder{Layers: 2, Width: 12, Heads: 2, Hidden: 20},
-	}
-	settings = Settings{CTCWeight: 0.6, AdamRatio: 1, WeightDecay: 0.1, Clip: 1}
-)
+var settings = modeltest.Settings
 
-func learner(t *testing.T) *Learner {
-	m := Must(New(tiny, "abcde", 1))
-	for _, p := range m.Params {
-		if p.Size() == 1 {
-			m.Weights[p.Off] = 0.5 // open the gates
-		}
-	}
+func learnerOf(t *testing.T, f *model.File) *model.Learner {
 	device := cpu.New(2)
-	l := Must(NewLearner(&File{Model: m}, device, settings))
+	l := Must(model.NewLearner(f, device, settings))
 	t.Cleanup(func() { l.Close(); device.Close() })
 	return l
 }
 
-func randomLines(widths ...int) []Line {
-	rng, lines := rand.New(rand.NewPCG(1, 1)), make([]Line, len(widths))
-	for i, width := range widths {
-		lines[i].Image.Reshape(width, tiny.Height)
-		for at := range lines[i].Image.Pix {
-			lines[i].Image.Pix[at] = byte(rng.Uint32())
-		}
-		for range width / 9 {
-			lines[i].Tokens = append(lines[i].Tokens, 1+rng.Int32N(5))
-		}
-	}
-	return lines
-}
-
-func logitsOf(l *Learner, lines []Line) [][]float32 {
-	all := make([][]float32, len(lines))
-	Check(l.Logits(lines, func(i int, logits []float32) { all[i] = slices.Clone(logits) }))
-	return all
-}
+func learner(t *testing.T) *model.Learner { return learnerOf(t, modeltest.Tiny()) }
 
 func TestPaddingNeverChangesALine(t *testing.T) {
-	l, lines := learner(t), randomLines(301, 1, 33, 64, 150, 9, 77, 12, 5000, 40, 41)
-	together := logitsOf(l, lines)
+	l, lines := learner(t), modeltest.Lines(301, 1, 33, 64, 150, 9, 77, 12, 5000, 40, 41)
+	together := modeltest.Logits(l.Runner, lines)
 	Check(l.Learn(lines))
 	sum := Must(l.Gradients())
-	Check(l.Update(1, 1, 0))
+	Check(l.Update(1, 0))
 	for i := range lines {
-		if !slices.Equal(logitsOf(l, lines[i:i+1])[0], together[i]) {
+		if !slices.Equal(modeltest.Logits(l.Runner, lines[i:i+1])[0], together[i]) {
 			t.Errorf("line %d reads otherwise alone", i)
 		}
 		Check(l.Learn(lines[i : i+1]))
@@ -74,20 +44,20 @@ func TestPaddingNeverChangesALine(t *testing.T) {
 
 // This covers what the operations' own checks cannot: how the graph shares and orders gradients.
 func TestWholeModelGradientNumerically(t *testing.T) {
-	l, lines := learner(t), randomLines(45, 30)
+	l, lines := learner(t), modeltest.Lines(45, 30)
 	Check(l.Learn(lines))
-	gradients, weights := Must(l.Gradients()), l.Model.Weights
-	loss := func(p Param, step float32) float64 {
-		moved := slices.Clone(weights)
+	gradients := Must(l.Gradients())
+	loss := func(p model.Param, step float32) float64 {
+		moved := modeltest.Tiny()
 		for i := p.Off; i < p.Off+p.Size(); i++ {
-			moved[i] += step * gradients[i]
+			moved.Model.Weights[i] += step * gradients[i]
 		}
-		probe := Must(NewLearner(&File{Model: &Model{Config: tiny, Alphabet: l.Model.Alphabet, Params: l.Model.Params, Weights: moved}}, l.device, settings))
-		defer probe.Close()
+		probe := learnerOf(t, moved)
 		Check(probe.Learn(lines))
-		Check(probe.Update(1, 1, 0))
+		Check(probe.Update(1, 0))
 		stats := Must(probe.TakeStats())
-		return settings.CTCWeight*stats.CTC + (1-settings.CTCWeight)*stats.Attention
+		const tokens = 10
+		return tokens * (settings.CTCWeight*stats.CTC + (1-settings.CTCWeight)*stats.Attention)
 	}
 	for _, p := range l.Model.Params {
 		squares := 0.0
@@ -103,15 +73,15 @@ func TestWholeModelGradientNumerically(t *testing.T) {
 }
 
 func TestOverfitsAndAStepAllocatesNothing(t *testing.T) {
-	l, lines, step := learner(t), randomLines(45, 30, 61), 0
+	l, lines, step := learner(t), modeltest.Lines(45, 30, 61), 0
 	if allocations := testing.AllocsPerRun(200, func() {
 		step++
 		Check(l.Learn(lines))
-		Check(l.Update(step, 17, 0.01))
+		Check(l.Update(step, 0.01))
 	}); allocations > 0 {
 		t.Errorf("%v allocations in a step", allocations)
 	}
-	for i, logits := range logitsOf(l, lines) {
+	for i, logits := range modeltest.Logits(l.Runner, lines) {
 		if got, want := l.Model.Greedy(logits), l.Model.Alphabet.Decode(lines[i].Tokens); got != want {
 			t.Errorf("read %q, want %q", got, want)
 		}
@@ -119,21 +89,21 @@ func TestOverfitsAndAStepAllocatesNothing(t *testing.T) {
 }
 
 func TestAnUpdateThatIsNotFiniteIsLeftOut(t *testing.T) {
-	l, lines := learner(t), randomLines(8)
+	l, lines := learner(t), modeltest.Lines(8)
 	before := slices.Clone(l.Model.Weights)
 	lines[0].Tokens = []int32{1, 1, 1} // five frames' worth, in four
 	Check(l.Learn(lines))
-	Check(l.Update(1, 4, 0.01))
-	if Must(l.TakeStats()).Skipped != 1 || !slices.Equal(Must(l.Snapshot()).Model.Weights, before) || tiny.MinWidth(lines[0].Tokens) != 12 {
+	Check(l.Update(1, 0.01))
+	if Must(l.TakeStats()).Skipped != 1 || !slices.Equal(Must(l.Snapshot()).Model.Weights, before) || l.Model.Config.MinWidth(lines[0].Tokens) != 12 {
 		t.Error("the update was made")
 	}
 }
 
 func TestFile(t *testing.T) {
 	f := Must(learner(t).Snapshot())
-	f.Notes, f.Beside[Momentum][0] = map[string]string{"note": "<kept>"}, 7
+	f.Notes, f.Beside[model.Momentum][0] = map[string]string{"note": "<kept>"}, 7
 	file := Must(f.Encode())
-	if back := Must(Decode(file, Momentum, Variance)); !bytes.Equal(Must(back.Encode()), file) || back.Beside[Momentum][0] != 7 {
+	if back := Must(model.Decode(file, model.Momentum, model.Variance)); !bytes.Equal(Must(back.Encode()), file) || back.Beside[model.Momentum][0] != 7 {
 		t.Error("the file changed on its way back")
 	}
 	replace := func(from, to string) []byte { return bytes.Replace(file, []byte(from), []byte(to), 1) }
@@ -145,7 +115,7 @@ func TestFile(t *testing.T) {
 		"not an Akhar model":  replace("akhar_format", "other_format"),
 		"ctc.bias is missing": replace(`"ctc.bias"`, `"ctc.bass"`),
 	} {
-		_, err := Decode(damaged)
+		_, err := model.Decode(damaged)
 		WantError(t, err, want)
 	}
 }

@@ -1,6 +1,9 @@
 package model
 
 import (
+	"errors"
+	"fmt"
+	"log/slog"
 	"math/bits"
 	"slices"
 
@@ -34,13 +37,14 @@ type Runner struct {
 	goal           objective
 	arena          ops.Mem // activations; every plan uses it from the start
 	plans          map[shape]*plan
+	passLines      int
 	staging        []int32
 	logits         []float32
 }
 
 // NewRunner copies a model to a device. The runner must be closed before the device.
 func NewRunner(m *Model, device ops.Device) (*Runner, error) {
-	r := &Runner{Model: m, device: device, plans: map[shape]*plan{}}
+	r := &Runner{Model: m, device: device, passLines: device.PassLines(), plans: map[shape]*plan{}}
 	var err error
 	if r.weights, err = r.alloc(len(m.Weights)); err != nil {
 		return nil, err
@@ -79,9 +83,9 @@ func roundUp(n, step int) int {
 // nextPass returns the first of the lines that fit one pass, and the pass's shape.
 func (r *Runner) nextPass(lines []Line, training bool) ([]Line, shape) {
 	var s shape
-	for _, line := range lines[:min(len(lines), r.device.PassLines())] {
+	for _, line := range lines[:min(len(lines), r.passLines)] {
 		width := max(s.width, roundUp(line.Image.W, 64))
-		if s.lines > 0 && (s.lines+1)*width > passPixels*r.device.PassLines() {
+		if s.lines > 0 && (s.lines+1)*width > passPixels*r.passLines {
 			break
 		}
 		s.lines, s.width = s.lines+1, width
@@ -117,12 +121,28 @@ func (r *Runner) planFor(s shape) (*plan, error) {
 	return p, nil
 }
 
-// run takes one pass of lines through the network.
-func (r *Runner) run(lines []Line, s shape) (*plan, error) {
-	p, err := r.planFor(s)
-	if err != nil {
-		return nil, err
+// runNext takes the first of the lines through the network, as many as fit the device's memory.
+func (r *Runner) runNext(lines []Line, training bool) ([]Line, *plan, error) {
+	for most := r.passLines; ; {
+		pass, s := r.nextPass(lines, training)
+		p, err := r.planFor(s)
+		switch {
+		case err == nil:
+			if r.passLines < most {
+				slog.Warn("out of memory, so larger batches take several passes", "device", r.device.Name(), "batch_that_fits", r.passLines)
+			}
+			return pass, p, r.run(p, pass, s)
+		case !errors.Is(err, ops.ErrOutOfMemory):
+			return nil, nil, err
+		case len(pass) == 1:
+			return nil, nil, fmt.Errorf("not even a batch of 1 fits, with a line %d pixels wide: %w", pass[0].Image.W, err)
+		}
+		r.dropArena()
+		r.passLines = len(pass) / 2
 	}
+}
+
+func (r *Runner) run(p *plan, lines []Line, s shape) error {
 	in := &p.inputs
 	r.staging = slices.Grow(r.staging[:0], in.all.Len)[:in.all.Len]
 	at := func(m ops.Mem) []int32 { return r.staging[m.Off-in.all.Off:] }
@@ -138,16 +158,15 @@ func (r *Runner) run(lines []Line, s shape) (*plan, error) {
 		}
 	}
 	if err := r.device.Write(in.all, ops.Bytes(r.staging)); err != nil {
-		return nil, err
+		return err
 	}
-	return p, p.program.Run()
+	return p.program.Run()
 }
 
 // Logits calls visit with each line's index and CTC logits, frame after frame. They are valid during the call.
 func (r *Runner) Logits(lines []Line, visit func(i int, logits []float32)) error {
 	for done := 0; done < len(lines); {
-		pass, s := r.nextPass(lines[done:], false)
-		p, err := r.run(pass, s)
+		pass, p, err := r.runNext(lines[done:], false)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,13 @@
 // operations that a back end provides, each with its backward pass.
 package ops
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
+
+// ErrOutOfMemory is the cause of an error from Alloc or Compile that less work at once would avoid.
+var ErrOutOfMemory = errors.New("out of memory")
 
 // Device is a back end. One goroutine uses it at a time. Calls take effect in order,
 // but only Read need wait for them, and it may be the one to report their failure.
@@ -21,6 +27,18 @@ type Device interface {
 	// their backward passes in reverse. The operations are pointers to this package's structs.
 	Compile(operations []Op, backward bool) (Program, error)
 	Close()
+}
+
+// Collective is a device that can sum memory with others of its kind, here or on other machines.
+type Collective interface {
+	// NewGroup returns the name of a new group, which every member must be given.
+	NewGroup() ([]byte, error)
+	// Join returns when all size members have called it.
+	Join(group []byte, rank, size int) error
+	// AllReduce replaces m with its sum over the members, in order with the device's other calls.
+	AllReduce(m Mem) error
+	// Abort ends any wait for other members; calls that it disturbs fail. Any goroutine may call it.
+	Abort()
 }
 
 // Block is an allocation on a device.

@@ -16,23 +16,26 @@ const (
 
 // The words of Update.Step, which the trainer writes before each update.
 const (
-	StepScale       = iota // multiplies the summed gradients and losses
-	StepMuonRate           // learning rates
+	StepMuonRate    = iota // learning rates
 	StepAdamRate           //
 	StepCorrection1        // 1 − AdamBeta1^step
 	StepCorrection2        // 1 − AdamBeta2^step
 	StepWords
 )
 
-// The words of Update.Stats. The first LossWords of them are also the words of Update.Losses.
+// The words of Update.Stats.
 const (
-	StatCTC       = iota // scaled losses, summed over updates
+	StatCTC       = iota // losses per token, summed over updates
 	StatAttention        //
-	StatNorm             // of the scaled gradient before clipping, summed over updates
+	StatNorm             // of the gradient per token, before clipping, summed over updates
 	StatSkipped          // updates that were left out
 	StatWords
+)
 
-	LossWords = StatNorm
+// The words of Update.Losses are StatCTC and StatAttention, summed over lines, and then these.
+const (
+	LossTokens = StatNorm + iota // the number of tokens in those lines
+	LossWords
 )
 
 // Slot is a parameter's place among the weights.
@@ -42,7 +45,7 @@ type Slot struct {
 	Decay              bool
 }
 
-// Update is one step of the optimiser. It scales the gradients, clips their norm, and updates each slot,
+// Update is one step of the optimiser. It divides the gradients by the tokens, clips their norm, and updates each slot,
 // unless a loss or the norm is not finite. Then it adds to Stats and zeroes Grads and Losses.
 type Update struct {
 	Weights, Grads, Momentum, Variance Mem // all of one size

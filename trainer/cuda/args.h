@@ -1,0 +1,120 @@
+// The kernels' arguments, shared by Go and CUDA. Every kernel takes one pointer to one of these, in
+// device memory, because the launcher can pass nothing wider than a word. Package ops defines the fields.
+#pragma once
+
+#ifdef __cplusplus
+#define PTR(type) type *
+#else
+#define PTR(type) unsigned long long  // to Go, a device address is only a number
+#endif
+
+enum {
+  THREADS = 256,  // in every block
+  WARP = 32,
+  PARTS = 64,     // blocks that share a long sum
+  PACK = 4,       // values that one thread moves at once
+};
+
+typedef struct {
+  PTR(float) data;
+  PTR(float) grad;
+  PTR(const int) lengths;
+  int n, w, h, c, shrink, fresh;
+} Tensor;
+
+typedef struct {
+  PTR(float) data;
+  PTR(float) grad;
+} Param;
+
+typedef struct {
+  int kernel, stride, pad;
+} Window;
+
+typedef struct {
+  PTR(const int) tokens;
+  PTR(const int) lengths;
+  int width;
+} Labels;
+
+// Adds the rows of parts, which lie stride apart, to total.
+typedef struct {
+  PTR(float) total;
+  PTR(const float) parts;
+  int rows, columns, stride;
+} Sum;
+
+// The matrices are bfloat16 if half is set, and else float. Their rows are padded with zeros to depth and width.
+typedef struct {
+  Tensor x, y;
+  Window across, down;
+  Param weight, bias;
+  PTR(const float) residual;
+  PTR(void) patches;       // [y's cells, depth]: each cell's inputs, then a 1 for the bias
+  PTR(void) matrix;        // [depth, width]: the weights
+  PTR(void) product;       // [y's cells, width]: the output, and later its gradient
+  PTR(void) patch_grads;   // like patches
+  PTR(float) matrix_grad;  // like matrix
+  int inputs, depth, width, relu, half;
+} Conv;
+
+typedef struct {
+  Tensor x, y;
+  Param gain, bias;
+  PTR(float) parts;  // [warps, 2, c]
+  float epsilon;
+} Norm;
+
+// Pixels, Positions, Gate and Embed.
+typedef struct {
+  Tensor x, y;
+  Param param;
+  Labels labels;
+  PTR(const unsigned char) pixels;
+  PTR(const float) residual;
+  PTR(float) parts;
+  float constant;
+} Pointwise;
+
+typedef struct {
+  Tensor q, k, v, y;
+  PTR(float) weights;      // [n, heads, q.w, k.w]
+  PTR(float) score_grads;  // the same
+  int heads, causal;
+} Attention;
+
+typedef struct {
+  Tensor logits;
+  Labels labels;
+  PTR(float) log_sums;  // [cells]
+  PTR(float) paths;     // [n, 2, frames, states]: CTC's alpha and beta
+  PTR(float) losses;    // [n]
+  float weight;
+} Loss;
+
+typedef struct {
+  PTR(float) direction[2];  // Muon's, before and after a Newton-Schulz step; none for AdamW
+  PTR(float) gram;
+  PTR(float) factor;
+  int offset, size, side, decay;
+  float gain;
+} Slot;
+
+// The words of Update.step and Update.stats, as in package ops.
+enum { MUON_RATE, ADAM_RATE, CORRECTION1, CORRECTION2 };
+enum { STAT_CTC, STAT_ATTENTION, STAT_NORM, STAT_SKIPPED, LOSS_TOKENS = STAT_NORM };
+
+typedef struct {
+  PTR(float) weights;
+  PTR(float) grads;
+  PTR(float) momentum;
+  PTR(float) variance;
+  PTR(float) losses;
+  PTR(const float) step;
+  PTR(float) stats;
+  PTR(const Slot) slots;
+  PTR(float) parts;  // [slots, PARTS]
+  PTR(float) scale;  // of the gradients, after clipping; 0 skips the update
+  int size, result;  // result says which direction holds Muon's
+  float clip, decay, muon_momentum, muon_a, muon_b, muon_c, muon_epsilon, beta1, beta2, adam_epsilon;
+} Update;

@@ -1,0 +1,68 @@
+// Operations with one thread for each value of y.
+#include "common.cuh"
+
+KERNEL pixels_forward(const Pointwise *args) {
+  const Pointwise op = *args;
+  if (!used(op.y, thread_index())) return;
+  const Place p = place(op.y, thread_index());
+  op.y.data[thread_index()] = op.constant * op.pixels[(p.line * op.y.h + p.y) * (long)op.y.w + p.x];
+}
+
+KERNEL positions_forward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (!used(op.y, at / op.y.c)) return;
+  const int c = at % op.y.c;
+  const float angle = place(op.y, at / op.y.c).x * powf(op.constant, -float(c - c % 2) / op.y.c);
+  op.y.data[at] = op.x.data[at] + (c % 2 ? cosf(angle) : sinf(angle));
+}
+
+KERNEL positions_backward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (used(op.y, at / op.y.c)) add_grad(op.x, at, op.y.grad[at]);
+}
+
+KERNEL gate_forward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (used(op.y, at / op.y.c)) op.y.data[at] = op.residual[at] + tanhf(*op.param.data) * op.x.data[at];
+}
+
+// Each of PARTS blocks leaves its part of the gate's gradient for add_rows.
+KERNEL gate_backward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const float open = tanhf(*op.param.data);
+  float sum = 0;
+  for (long at = thread_index(); at < cells(op.y) * (long)op.y.c; at += thread_count()) {
+    if (!used(op.y, at / op.y.c)) continue;
+    sum += op.y.grad[at] * op.x.data[at];
+    add_grad(op.x, at, open * op.y.grad[at]);
+  }
+  store_block_sum(op.parts + blockIdx.x, (1 - open * open) * sum);
+}
+
+HELPER int previous_token(const Pointwise &op, int cell) {
+  const Place p = place(op.y, cell);
+  return p.x == 0 ? 0 : op.labels.tokens[p.line * op.labels.width + p.x - 1];
+}
+
+KERNEL embed_forward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (used(op.y, at / op.y.c)) op.y.data[at] = op.param.data[previous_token(op, at / op.y.c) * op.y.c + at % op.y.c];
+}
+
+// Row blockIdx.y of the table has a warp for every WARP channels. Its lanes look for the token together.
+KERNEL embed_backward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const int token = blockIdx.y, c = thread_index();
+  if (c - lane() >= op.y.c) return;
+  float sum = 0;
+  for (int first = 0; first < cells(op.y); first += WARP) {
+    const int cell = first + lane();
+    for (unsigned found = __ballot_sync(~0u, used(op.y, cell) && previous_token(op, cell) == token); found; found &= found - 1)
+      if (c < op.y.c) sum += op.y.grad[(first + __ffs(found) - 1) * (long)op.y.c + c];
+  }
+  if (c < op.y.c) op.param.grad[token * op.y.c + c] += sum;
+}

@@ -1,0 +1,39 @@
+//go:build cuda
+
+package cuda
+
+// #cgo LDFLAGS: -ldl
+// #include <dlfcn.h>
+// #include <stdlib.h>
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+// load opens the first of a library's versions that the system finds, and looks its functions up.
+// Linking would tie the program to one version, and need NCCL even for one GPU.
+func load(names []string, functions map[string]*unsafe.Pointer) error {
+	var library unsafe.Pointer
+	for _, name := range names {
+		text := C.CString(name)
+		defer C.free(unsafe.Pointer(text))
+		if library = C.dlopen(text, C.RTLD_NOW); library != nil {
+			break
+		}
+	}
+	if library == nil {
+		return fmt.Errorf("cannot load %s: install it, or add its folder to LD_LIBRARY_PATH (PyTorch has one in site-packages/nvidia/*/lib)",
+			strings.Join(names, " or "))
+	}
+	for name, function := range functions {
+		text := C.CString(name)
+		defer C.free(unsafe.Pointer(text))
+		if *function = C.dlsym(library, text); *function == nil {
+			return fmt.Errorf("%s has no %s", strings.Join(names, " or "), name)
+		}
+	}
+	return nil
+}

@@ -69,7 +69,7 @@ def pad(lines: list[dict[str, Any]], few_shapes: bool) -> Batch:
 
 def run_steps(program: Path, data: Path, folder: Path, arguments: list[str], few_shapes: bool = False) -> Fixture:
     """Run bench/steps, and load what it wrote."""
-    command = [str(program), "-data", str(data), "-out", str(folder), *arguments]
+    command = [str(program.resolve()), "-data", str(data), "-out", str(folder), *arguments]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     sets: dict[str, Tensors] = {}
     with safe_open(folder / "model.safetensors", "pt") as file:

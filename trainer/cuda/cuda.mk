@@ -12,10 +12,10 @@ cuda:
 	$(CUDA_ENV) go build -tags cuda -o bin/akhar-cuda ./cmd/akhar
 
 # The oldest GPU that we support sets the PTX's level. It needs nvcc 12.9, whose output is the same everywhere.
-# Drivers refuse a PTX version newer than their own, so it is lowered to CUDA 12.0's; check-kernels shows that it may be.
+# Drivers refuse a PTX version newer than their own, so it is lowered to CUDA 12.0's, without one newer hint.
 ptx:
 	$(CUDA_HOME)/bin/nvcc --ptx -arch=compute_75 -std=c++17 -Werror all-warnings -o trainer/cuda/kernels/all.ptx trainer/cuda/kernels/all.cu
-	sed -i 's/^\.version .*/.version 8.0/' trainer/cuda/kernels/all.ptx
+	sed -i 's/^\.version .*/.version 8.0/; /.pragma "used_bytes_mask/d' trainer/cuda/kernels/all.ptx
 
 # The PTX must assemble for a T4, an A100, an L4 and an H100, and libraries.h must match the real headers.
 check-kernels:
@@ -47,4 +47,4 @@ gpu-check:
 
 rehearse-gpu-check: gpu-check $(EMULATOR)/libcuda.so.1
 	rm -rf bin/rehearsal && mkdir bin/rehearsal && tar -C bin/rehearsal -xzf bin/gpu-check.tar.gz
-	$(EMULATED) PYTHON=$(abspath $(TORCH_PYTHON)) bin/rehearsal/gpu-check/run --rehearse
+	$(EMULATED) OUT=bin/rehearsal/results PYTHON=$(abspath $(TORCH_PYTHON)) bin/rehearsal/gpu-check/run --rehearse

@@ -17,15 +17,12 @@ from torch.nn import functional
 
 Tensors = dict[str, Tensor]
 
-# Columns come in groups of the stem's stride. torch.compile fails on a varying width unless it can see that.
-GROUP = 8
-
 
 @dataclass
 class Batch:
     """Padded lines. A label's length counts its closing 0."""
 
-    pixels: Tensor  # [lines, 1, height, groups, GROUP]
+    pixels: Tensor
     widths: Tensor
     tokens: Tensor
     lengths: Tensor
@@ -53,21 +50,20 @@ def to_torch(value: Tensor) -> Tensor:
     return value.permute(3, 2, 1, 0).contiguous(memory_format=torch.channels_last)
 
 
-def pad(lines: list[dict[str, Any]], few_shapes: bool) -> Batch:
-    """Stack lines with as little padding as can be, or with as much as CUDA graphs need."""
-    multiple, token_multiple = (64, 16) if few_shapes else (GROUP, 1)
+def pad(lines: list[dict[str, Any]]) -> Batch:
+    """Stack lines, with as little padding as can be."""
     widths = torch.tensor([line["Image"]["W"] for line in lines])
     lengths = torch.tensor([len(line["Tokens"]) + 1 for line in lines])
-    pixels = torch.zeros(len(lines), 1, lines[0]["Image"]["H"], -(-int(widths.max()) // multiple) * multiple)
-    tokens = torch.zeros(len(lines), -(-int(lengths.max()) // token_multiple) * token_multiple, dtype=torch.long)
+    pixels = torch.zeros(len(lines), 1, lines[0]["Image"]["H"], int(widths.max()))
+    tokens = torch.zeros(len(lines), int(lengths.max()), dtype=torch.long)
     for i, line in enumerate(lines):
         raw = torch.frombuffer(bytearray(base64.b64decode(line["Image"]["Pix"])), dtype=torch.uint8)
         pixels[i, 0, :, : widths[i]] = raw.view(pixels.shape[2], -1) / 128
         tokens[i, : lengths[i] - 1] = torch.tensor(line["Tokens"])
-    return Batch(pixels.unflatten(3, (-1, GROUP)), widths, tokens, lengths)
+    return Batch(pixels.contiguous(memory_format=torch.channels_last), widths, tokens, lengths)
 
 
-def run_steps(program: Path, data: Path, folder: Path, arguments: list[str], few_shapes: bool = False) -> Fixture:
+def run_steps(program: Path, data: Path, folder: Path, arguments: list[str]) -> Fixture:
     """Run bench/steps, and load what it wrote."""
     command = [str(program.resolve()), "-data", str(data), "-out", str(folder), *arguments]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
@@ -77,7 +73,7 @@ def run_steps(program: Path, data: Path, folder: Path, arguments: list[str], few
         for key in file.keys():  # noqa: SIM118 (the file is no mapping)
             prefix, _, name = key.rpartition("/")
             sets.setdefault(prefix, {})[name] = to_torch(file.get_tensor(key))
-    batches = [pad(lines, few_shapes) for lines in json.loads((folder / "batches.json").read_text())]
+    batches = [pad(lines) for lines in json.loads((folder / "batches.json").read_text())]
     return Fixture(report, config, sets, batches)
 
 
@@ -154,7 +150,7 @@ class Recogniser:
 
     def __call__(self, pixels: Tensor, widths: Tensor, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
         """Return CTC's log-probabilities, each line's number of frames, and the summed attention loss."""
-        features, widths = self.encode(pixels.flatten(3).contiguous(memory_format=torch.channels_last), widths)
+        features, widths = self.encode(pixels, widths)
         frames = self.config["frames"]
         logits = self.linear("ctc", features).unflatten(2, (frames, -1)).flatten(1, 2)
         targets = torch.where(used(lengths, tokens.shape[1]), tokens, -100)

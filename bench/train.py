@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import itertools
 import json
 import tempfile
 import time
@@ -16,20 +15,15 @@ from torch_model import Batch, Fixture, Optimiser, Recogniser, losses, run_steps
 
 
 def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bool, half: bool) -> float:
-    """Return lines a second on the last round through the batches, which are on the device already."""
+    """Return lines a second on the second round through the batches, which are on the device already."""
     settings, gpu = fixture.report["settings"], device == "cuda"
     model = Recogniser(fixture.config, {name: w.to(device) for name, w in fixture.sets[""].items()}, exact=False)
     optimiser = Optimiser(model.weights, settings, fixture.report["rate"])
-    network: Any = model
+    network: Any = torch.compile(model, dynamic=False, mode="reduce-overhead" if gpu else None) if compiled else model
     batches = [batch.to(device) for batch in batches]
-    if compiled:
-        network = torch.compile(model, mode="reduce-overhead" if gpu else None)
-        for batch in batches:
-            torch._dynamo.mark_dynamic(batch.pixels, 3)
-            torch._dynamo.mark_dynamic(batch.tokens, 1)
     # A T4 has no bf16. Its fp16 goes without loss scaling here, which only saves PyTorch time.
     dtype = torch.float16 if gpu and torch.cuda.get_device_capability()[0] < 8 else torch.bfloat16
-    for _ in range(4 if gpu else 2):  # CUDA graphs are recorded on a shape's third visit
+    for _ in range(2):
         start = time.perf_counter()
         for batch in batches:
             torch.compiler.cudagraph_mark_step_begin()
@@ -43,7 +37,7 @@ def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bo
     return sum(len(batch.widths) for batch in batches) / (time.perf_counter() - start)
 
 
-def best_rate(fixture: Fixture, device: str, modes: list[bool]) -> float:
+def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
     """Print PyTorch's rate in each setting, and return the best."""
     torch.set_num_threads(fixture.report["threads"])
     torch.backends.cudnn.benchmark = True
@@ -53,13 +47,20 @@ def best_rate(fixture: Fixture, device: str, modes: list[bool]) -> float:
         precisions = [False, True] if bf16 > fp32 / 2 else [False]
         if len(precisions) == 1:
             print(f"  PyTorch in bf16 is left out: on one batch it is {fp32 / bf16:.0f} times slower than fp32 here")
-    best = 0.0
-    for compiled, half in itertools.product(modes, precisions):
-        rate = torch_rate(fixture, fixture.batches, device, compiled, half)
-        setting = f"{'compiled' if compiled else 'eager'}, {'mixed precision' if half else 'fp32'}"
-        print(f"  PyTorch {torch.__version__}, {setting}: {rate:.0f} lines/s", flush=True)
-        best = max(best, rate)
-    return best
+    rates = []
+    for half in precisions:
+        setting = f"  PyTorch {torch.__version__}, {'mixed precision' if half else 'fp32'}"
+        rates.append(torch_rate(fixture, fixture.batches, device, False, half))
+        print(f"{setting}, eager: {rates[-1]:.0f} lines/s", flush=True)
+        if compile_too:
+            # torch.compile fails on this model with a varying width, and takes a minute for each fixed one.
+            # So it is credited, on all batches, with what it gains on the batch of median width.
+            median = sorted(fixture.batches, key=lambda batch: batch.pixels.shape[3])[len(fixture.batches) // 2]
+            repeated = [median] * (50 if device == "cuda" else 512 // len(median.widths))
+            eager, compiled = (torch_rate(fixture, repeated, device, mode, half) for mode in (False, True))
+            rates.append(rates[-1] * compiled / eager)
+            print(f"{setting}, compiled: {rates[-1]:.0f} lines/s", flush=True)
+    return max(rates)
 
 
 def main() -> None:
@@ -69,24 +70,24 @@ def main() -> None:
     parser.add_argument("--gpu", type=Path, metavar="LOG", help="use the GPU; LOG ends with what akhar train --json printed")
     parser.add_argument("--rehearse", action="store_true", help="take two lines, and keep PyTorch eager and on the CPU")
     args, passed_on = parser.parse_known_args()
-    sizes, lines, device, modes = [16, 64], 2048, "cpu", [False, True]
+    sizes, lines, device = [16, 64], 2048, "cpu"
     if args.gpu:
         sizes, device, passed_on = [64], "cuda", [*passed_on, "-gpu"]
     if args.rehearse:
-        sizes, lines, device, modes = [2], 2, "cpu", [False]
+        sizes, lines, device = [2], 2, "cpu"
     ratios = []
     for size in sizes:
         print(f"batches of {size}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             arguments = ["-batch", str(size), "-lines", str(lines), *passed_on]
-            fixture = run_steps(args.steps, args.data, Path(folder), arguments, few_shapes=bool(args.gpu))
+            fixture = run_steps(args.steps, args.data, Path(folder), arguments)
         ours = fixture.report["lines_per_second"]
         print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s", flush=True)
         if args.gpu:
             run = json.loads(args.gpu.read_text().splitlines()[-1])
             ours = run["lines_per_second"]
             print(f"  akhar train, loader included: {ours:.0f} lines/s, waiting for data {run['wait_share']:.1%} of the time")
-        ratios.append(ours / best_rate(fixture, device, modes))
+        ratios.append(ours / best_rate(fixture, device, not args.rehearse))
         print(f"  Akhar is {ratios[-1]:.2f} times PyTorch's best", flush=True)
     print(f"ratio {min(ratios):.2f}")
 

@@ -3,7 +3,7 @@ TORCH_PYTHON ?= .tools/torch/bin/python
 PILLOW_PYTHON ?= /usr/bin/python3
 export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$(CURDIR)/.tools/bin
 
-.PHONY: build steps test test-servers test-portable check-torch check-deploy lint generate cluster bench-synth bench-train bench-cluster
+.PHONY: build steps test test-servers test-portable check-torch check-deploy lint generate cluster bench-synth bench-styles bench-damage bench-train bench-cluster
 
 build:
 	go build -o bin/akhar ./cmd/akhar
@@ -44,8 +44,8 @@ generate: ptx
 cluster: build
 	deploy/local-cluster
 
-bench-synth: build
-	@$(PILLOW_PYTHON) bench/synth.py bin/akhar
+bench-synth bench-styles bench-damage: bench-%: build
+	@$(PILLOW_PYTHON) bench/synth.py $* bin/akhar
 
 bench-train: steps
 	@$(TORCH_PYTHON) bench/train.py bin/steps bin/lines

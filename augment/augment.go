@@ -130,5 +130,5 @@ func (s Steps) Named(names []string) (Steps, error) {
 
 // Noisy reports whether the steps leave neighbouring pixels unlike each other.
 func (s Steps) Noisy() bool {
-	return slices.ContainsFunc(s, func(step Step) bool { return step.effect.noisy })
+	return slices.ContainsFunc(s, func(step Step) bool { return slices.Contains(noisy, step.Name()) })
 }

@@ -1,6 +1,9 @@
 package augment
 
 import (
+	"bytes"
+	"image"
+	"image/jpeg"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -116,8 +119,63 @@ func TestChooseGivesOneBlurAtMost(t *testing.T) {
 
 func TestSine(t *testing.T) {
 	for angle := -400_000; angle < 400_000; angle += 137 {
-		if want := one * math.Sin(float64(angle)*math.Pi/180_000); math.Abs(float64(sine(angle))-want) > 1 {
-			t.Fatalf("sine(%d) = %d, want %.1f", angle, sine(angle), want)
+		if want := One * math.Sin(float64(angle)*math.Pi/180_000); math.Abs(float64(Sine(angle))-want) > 1 {
+			t.Fatalf("Sine(%d) = %d, want %.1f", angle, Sine(angle), want)
 		}
+	}
+}
+
+func TestWearErasesNoMarkAndKeepsTheArea(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var w Workspace
+	for trial := range 300 {
+		// Strokes, and far from them a faint mark of two pixels.
+		var g picture.Gray
+		g.Fill(120, 30, 0)
+		for y := 5; y < 25; y++ {
+			for x := 5; x < 80; x++ {
+				if x%10 <= trial%3 {
+					g.Row(y)[x] = 255
+				}
+			}
+		}
+		copy(g.Row(10)[100:], "\x78\x78")
+		area, settings := simd.Sum(g.Pix), map[string]Settings{}
+		for _, e := range effects {
+			if e.stage == wearing && rng.IntN(2) == 0 {
+				settings[e.name] = Settings{e.parameters[0].name: e.parameters[0].limits}
+			}
+		}
+		w.Print(&g, 48, compile(t, settings), rng)
+		darkest := byte(255)
+		for y := range g.H {
+			darkest = min(darkest, slices.Min(g.Row(y)[95:]))
+		}
+		if ratio := float64(255*len(g.Pix)-simd.Sum(g.Pix)) / float64(area); darkest > 255-50 || ratio < 0.55 || ratio > 1.6 {
+			t.Fatalf("%v: the mark has the level %d, and the area changed by %.2f", settings, darkest, ratio)
+		}
+	}
+}
+
+func TestJPEGIsLikeTheRealThing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var g, real picture.Gray
+	g.Fill(96, 48, 0)
+	for range 300 {
+		copy(g.Pix[rng.IntN(len(g.Pix)):], "\xFF\xFF\xFF")
+	}
+	var file bytes.Buffer
+	if err := jpeg.Encode(&file, &image.Gray{Pix: g.Pix, Stride: g.W, Rect: image.Rect(0, 0, g.W, g.H)}, &jpeg.Options{Quality: 30}); err != nil || real.Decode(file.Bytes()) != nil {
+		t.Fatal(err)
+	}
+	distance := func() (sum float64) {
+		for i := range g.Pix {
+			sum += math.Abs(float64(g.Pix[i]) - float64(real.Pix[i]))
+		}
+		return sum
+	}
+	before := distance()
+	if new(Workspace).Apply(&g, compile(t, map[string]Settings{"jpeg": {"quality": exactly(30)}}), rng); distance() > before/4 {
+		t.Errorf("it is %v from a real round trip, and the original is %v", distance(), before)
 	}
 }

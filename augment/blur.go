@@ -1,6 +1,8 @@
 package augment
 
 import (
+	"math"
+
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/simd"
 )
@@ -34,16 +36,16 @@ func (w *Workspace) tremorBlur(ranges []Range) {
 // At each step, the rate at which the heading turns changes by up to jerk.
 func (w *Workspace) trace(length, heading, jerk int) {
 	points := append(w.spread.points[:0], point{})
-	var at point // in 1/one steps
-	turn, step := 0, point{cosine(heading), sine(heading)}
+	var at point // in 1/One steps
+	turn, step := 0, point{Cosine(heading), Sine(heading)}
 	for range (length - Unit) * picture.Sub / Unit / pathStep {
 		if jerk > 0 {
 			turn = turn*7/8 + w.rng.IntN(2*jerk+1) - jerk
 			heading += turn
-			step = point{cosine(heading), sine(heading)}
+			step = point{Cosine(heading), Sine(heading)}
 		}
 		at = point{at.x + step.x, at.y + step.y}
-		points = append(points, point{at.x * pathStep / one, at.y * pathStep / one})
+		points = append(points, point{at.x * pathStep / One, at.y * pathStep / One})
 	}
 	w.spread.points = points
 	w.convolve()
@@ -63,6 +65,20 @@ func (w *Workspace) defocus(ranges []Range) {
 		}
 	}
 	w.spread.points = points
+	w.convolve()
+}
+
+// gaussianBlur spreads each point over a bell.
+func (w *Workspace) gaussianBlur(ranges []Range) {
+	// These are the normal distribution's means in nine slices of equal mass, in thousandths.
+	// Sharing a point among its four pixels adds a sixth of a square pixel to the variance.
+	slices := [9]int{-1705, -976, -592, -283, 0, 283, 592, 976, 1705}
+	sigma := ranges[0].Draw(w.rng)
+	sigma = int(math.Sqrt(float64(max(sigma*sigma-Unit*Unit/6, 0)))) * picture.Sub / Unit
+	w.spread.points = w.spread.points[:0]
+	for i := range len(slices) * len(slices) {
+		w.spread.points = append(w.spread.points, point{slices[i%9] * sigma / Unit, slices[i/9] * sigma / Unit})
+	}
 	w.convolve()
 }
 

@@ -1,51 +1,166 @@
 package augment
 
 import (
+	"image"
+	"slices"
+
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/simd"
 )
 
-// one is 1 in the fixed point of sines and slopes.
-const one = 1 << 16
-
-// sine returns the sine, in 1/one, of an angle in thousandths of a degree.
-// It stands in for math.Sin, whose last bits differ between processors.
-func sine(angle int) int {
-	const turn, fine, pi = 360 * Unit, 1 << 28, 843314857 // π in 1/fine
-	angle = (angle%turn + turn) % turn
-	if angle >= turn/2 {
-		return -sine(angle - turn/2)
-	}
-	x := min(angle, turn/2-angle) * pi / (turn / 2)
-	sum := 0
-	for n, term := 1, x; term != 0; n += 2 {
-		sum += term
-		term = -term * x / fine * x / fine / ((n + 1) * (n + 2))
-	}
-	return (sum + fine/one/2) / (fine / one)
-}
-
-func cosine(angle int) int { return sine(angle + 90*Unit) }
+// Each effect here grows the canvas by as much as it moves the ink, and moves the boxes along.
 
 // rotate turns the ink by two shears, which is exact to 1.5% of the height at the limit of 10°.
 func (w *Workspace) rotate(ranges []Range) {
-	slope := sine(ranges[0].Draw(w.rng))
+	slope := Sine(ranges[0].Draw(w.rng))
 	for _, s := range [2]int{slope, -slope} {
-		w.shear(s)
-		w.img.Transpose(&w.a)
+		w.shiftRows(func(y int) int { return y * s })
+		w.transpose()
 	}
 }
 
-// shear sets w.a to the ink with each row moved sideways in proportion to its number.
-func (w *Workspace) shear(slope int) {
+// wave bends the baseline into a sine.
+func (w *Workspace) wave(ranges []Range) {
+	amplitude, period, phase := ranges[0].Draw(w.rng), ranges[1].Whole(w.rng), w.rng.IntN(360*Unit)
+	const step = 8 // pixels between the points at which the sine is taken
+	at, from, to := -1, 0, Sine(phase)
+	w.transpose()
+	w.shiftRows(func(x int) int {
+		if x/step > at {
+			at, from, to = x/step, to, Sine(phase+(x+step)*360*Unit/period)
+		}
+		return (from + (to-from)*(x%step)/step) * amplitude / Unit
+	})
+	w.transpose()
+}
+
+func (w *Workspace) transpose() {
+	w.a.Transpose(w.img)
+	w.keep(&w.a)
+	for i, box := range w.Boxes {
+		w.Boxes[i] = image.Rect(box.Min.Y, box.Min.X, box.Max.Y, box.Max.X)
+	}
+}
+
+// shiftRows moves each row sideways by a distance in 1/One pixels. It asks for the rows in order.
+func (w *Workspace) shiftRows(distance func(y int) int) {
 	src := w.img
-	reach := (src.H - 1) * slope
-	w.a.Fill(src.W+max(reach, -reach)/one+1, src.H, 0)
-	w.b.Fill(src.W+2, 1, 0)
+	w.shifts = w.shifts[:0]
 	for y := range src.H {
-		shift := y*slope - min(reach, 0)
-		part := int32(shift % one * picture.Sub / one)
+		w.shifts = append(w.shifts, distance(y))
+	}
+	least := slices.Min(w.shifts)
+	w.a.Fill(src.W+(slices.Max(w.shifts)-least)/One+1, src.H, 0)
+	w.b.Fill(src.W+2, 1, 0)
+	for y, shift := range w.shifts {
+		part := int32((shift - least) % One * picture.Sub / One)
 		copy(w.b.Pix[1:], src.Row(y))
-		simd.Filter(w.a.Row(y)[shift/one:][:src.W+1], w.b.Pix, []simd.Tap{{Weight: part}, {Offset: 1, Weight: picture.Sub - part}})
+		simd.Filter(w.a.Row(y)[(shift-least)/One:][:src.W+1], w.b.Pix, []simd.Tap{{Weight: part}, {Offset: 1, Weight: picture.Sub - part}})
+	}
+	for i, box := range w.Boxes {
+		if shifts := w.shifts[max(box.Min.Y, 0):min(box.Max.Y, src.H)]; len(shifts) > 0 {
+			w.Boxes[i].Min.X += (slices.Min(shifts) - least) / One
+			w.Boxes[i].Max.X += (slices.Max(shifts)-least)/One + 1
+		}
+	}
+	w.keep(&w.a)
+}
+
+// perspective moves each corner by its own amount.
+func (w *Workspace) perspective(ranges []Range) { w.warp(ranges[0].Draw(w.rng), 0) }
+
+// elastic moves the ink by a smooth field, whose bumps have about the given size.
+func (w *Workspace) elastic(ranges []Range) { w.warp(ranges[0].Draw(w.rng), ranges[1].Whole(w.rng)) }
+
+// maxWarp is the furthest that warp moves a pixel.
+const maxWarp = 4
+
+// warp moves pixels by up to amount thousandths of a pixel: across, and then down.
+// The field has a random value every size pixels, or at the corners if size is 0.
+func (w *Workspace) warp(amount, size int) {
+	reach := 1
+	for reach*Unit < amount {
+		reach *= 2
+	}
+	w.grow(reach)
+	swing := min(amount*128/(reach*Unit), 127)
+	for _, down := range [2]bool{false, true} {
+		w.field(&w.d, size, func() byte { return byte(128 - swing + w.rng.IntN(2*swing+1)) })
+		w.displace(reach, down)
+	}
+}
+
+// displace sets each pixel to the one at a distance that w.d gives: from −reach at 0 to +reach at 256.
+// It blends in one whole shift after another, as that needs no gather.
+func (w *Workspace) displace(reach int, down bool) {
+	step, n, levels := 1, len(w.img.Pix), 128/reach
+	if down {
+		step = w.img.W
+	}
+	w.a.Fill(n+2*reach*step, 1, 0)
+	copy(w.a.Pix[reach*step:], w.img.Pix)
+	copy(w.img.Pix, w.a.Pix)
+	w.b.Reshape(w.img.W, w.img.H)
+	for k := range 2 * reach {
+		simd.Excess(w.b.Pix, w.d.Pix, w.zeros(n), byte(k*levels), byte(32*reach))
+		w.blend(w.img, &picture.Gray{Pix: w.a.Pix[(k+1)*step:]}, &w.b)
+	}
+	for i, box := range w.Boxes {
+		least, most := 255, 0
+		box = box.Inset(-reach).Intersect(image.Rect(0, 0, w.d.W, w.d.H))
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			row := w.d.Row(y)[box.Min.X:box.Max.X]
+			least, most = min(least, int(slices.Min(row))), max(most, int(slices.Max(row)))
+		}
+		low, high := &w.Boxes[i].Min.X, &w.Boxes[i].Max.X
+		if down {
+			low, high = &w.Boxes[i].Min.Y, &w.Boxes[i].Max.Y
+		}
+		*low, *high = *low+reach-most/levels-1, *high+reach-least/levels
+	}
+}
+
+// grow adds blank pixels around the ink.
+func (w *Workspace) grow(margin int) {
+	w.a.Fill(w.img.W+2*margin, w.img.H+2*margin, 0)
+	for y := range w.img.H {
+		copy(w.a.Row(y + margin)[margin:], w.img.Row(y))
+	}
+	w.keep(&w.a)
+	w.moveBoxes(image.Pt(margin, margin))
+}
+
+func (w *Workspace) moveBoxes(by image.Point) {
+	for i := range w.Boxes {
+		w.Boxes[i] = w.Boxes[i].Add(by)
+	}
+}
+
+// crop has frame scale the ink so that it leaves the given rows blank, above and below together.
+func (w *Workspace) crop(ranges []Range) { w.spareRows = ranges[0].Whole(w.rng) }
+
+// frame puts the ink at a random level in an image of the given height, with at least a row to spare
+// above and below. Ink that is too tall is shrunk.
+func (w *Workspace) frame(height int) {
+	top, bottom := w.img.InkRows()
+	ink, room := w.img.Rows(top, bottom), height-2
+	w.moveBoxes(image.Pt(0, -top))
+	rows := min(ink.H, room)
+	if w.spareRows > 0 {
+		rows = min(max(height-w.spareRows, height/2), room, 2*ink.H)
+	}
+	if rows != ink.H {
+		w.resizer.Scale(&w.b, &ink, max(ink.W*rows/ink.H, 1), rows)
+		for i, box := range w.Boxes {
+			w.Boxes[i] = image.Rectangle{box.Min.Mul(rows).Div(ink.H), box.Max.Mul(rows).Div(ink.H).Add(image.Pt(1, 1))}
+		}
+		ink = w.b
+	}
+	top = 1 + w.rng.IntN(room-ink.H+1)
+	w.a.Fill(ink.W, height, 0)
+	copy(w.a.Pix[top*ink.W:], ink.Pix)
+	w.keep(&w.a)
+	for i, box := range w.Boxes {
+		w.Boxes[i] = box.Add(image.Pt(0, top)).Intersect(image.Rect(0, 0, ink.W, height))
 	}
 }

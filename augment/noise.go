@@ -24,7 +24,7 @@ var noisePool = sync.OnceValue(func() []int8 {
 		for range 12 {
 			sum += int(rng.Uint64() >> 48)
 		}
-		pool[i] = int8(min(max(((sum-6*one)*poolSigma+one/2)>>16, -127), 127))
+		pool[i] = int8(min(max(((sum-6*One)*poolSigma+One/2)>>16, -127), 127))
 	}
 	return pool
 })

@@ -13,26 +13,29 @@ func (w *Workspace) print(paper, ink byte) {
 
 // texture mottles the paper, in blotches of about the given size.
 func (w *Workspace) texture(ranges []Range) {
-	depth, size := ranges[0].Whole(w.rng), ranges[1].Whole(w.rng)
-	w.c.Reshape(w.img.W/size+2, w.img.H/size+2)
-	for i := range w.c.Pix {
-		w.c.Pix[i] = byte(255 - w.rng.IntN(depth+1))
+	depth := ranges[0].Whole(w.rng)
+	w.field(&w.b, ranges[1].Whole(w.rng), func() byte { return byte(255 - w.rng.IntN(depth+1)) })
+	w.multiply(&w.b)
+}
+
+// streaks darkens a few narrow bands from top to bottom, as dirt on a scanner does.
+func (w *Workspace) streaks(ranges []Range) {
+	w.b.Fill(w.img.W, w.img.H, 255)
+	row := w.b.Row(0)
+	for range ranges[0].Whole(w.rng) {
+		band, level := row[w.rng.IntN(len(row)):], byte(255-ranges[1].Whole(w.rng))
+		for x := range band[:min(1+w.rng.IntN(4), len(band))] {
+			band[x] = level
+		}
 	}
-	w.shade()
+	for y := range w.b.H {
+		copy(w.b.Row(y), row)
+	}
+	w.multiply(&w.b)
 }
 
 // light dims each corner by its own amount.
 func (w *Workspace) light(ranges []Range) {
-	w.c.Reshape(2, 2)
-	for i := range w.c.Pix {
-		w.c.Pix[i] = byte(ranges[0].Whole(w.rng))
-	}
-	w.shade()
-}
-
-// shade multiplies the picture by the smooth field through the grid in w.c.
-func (w *Workspace) shade() {
-	w.resizer.Field(&w.b, &w.c, w.img.W, w.img.H)
-	w.a.Fill(w.img.W, w.img.H, 0)
-	w.blend(&w.a, w.img, &w.b)
+	w.field(&w.b, 0, func() byte { return byte(ranges[0].Whole(w.rng)) })
+	w.multiply(&w.b)
 }

@@ -1,7 +1,9 @@
 package augment
 
 import (
+	"image"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/simd"
@@ -9,26 +11,47 @@ import (
 
 // Workspace applies effects. The zero value is ready; it keeps its buffers, so use one per goroutine.
 type Workspace struct {
-	img     *picture.Gray // the image in hand
-	rng     *rand.Rand
-	a, b, c picture.Gray
-	resizer picture.Resizer
-	spread  pointSpread
+	// Boxes are parts of the ink. Print moves them with it.
+	Boxes []image.Rectangle
+
+	img        *picture.Gray // the image in hand
+	rng        *rand.Rand
+	a, b, c, d picture.Gray
+	original   picture.Gray // the ink before it was worn
+	blank      []byte
+	shifts     []int
+	spareRows  int
+	resizer    picture.Resizer
+	spread     pointSpread
+	quantiser  simd.Quantiser
 }
 
 // Print turns img from ink coverage into a picture of the given height, through the steps.
 // All of the ink stays inside. Without a paper step, it is black on white.
 func (w *Workspace) Print(img *picture.Gray, height int, steps Steps, rng *rand.Rand) {
-	onInk := 0
-	for onInk < len(steps) && steps[onInk].effect.stage == inking {
-		onInk++
+	w.img, w.rng, w.spareRows = img, rng, 0
+	upTo := func(last stage) (applied bool) {
+		n := 0
+		for n < len(steps) && steps[n].effect.stage <= last {
+			n++
+		}
+		w.Apply(img, steps[:n], rng)
+		steps = steps[n:]
+		return n > 0
 	}
-	w.Apply(img, steps[:onInk], rng)
+	if slices.ContainsFunc(steps, func(s Step) bool { return s.effect.stage == wearing }) {
+		w.grow(maxBleed)
+		w.original.Copy(img)
+		upTo(wearing)
+		w.guard()
+	}
+	upTo(moving)
 	w.frame(height)
-	if onInk == len(steps) || steps[onInk].effect.stage != printing {
+	upTo(cluttering)
+	if !upTo(printing) {
 		w.print(255, 0)
 	}
-	w.Apply(img, steps[onInk:], rng)
+	upTo(recording)
 }
 
 // Apply changes a picture by the steps, drawing their parameters from rng.
@@ -42,18 +65,11 @@ func (w *Workspace) Apply(img *picture.Gray, steps Steps, rng *rand.Rand) {
 // keep makes a buffer the image in hand, and the old image a buffer.
 func (w *Workspace) keep(result *picture.Gray) { *w.img, *result = *result, *w.img }
 
-// frame puts the ink at a random level in an image of the given height, with a row to spare
-// above and below. Ink that is too tall is shrunk.
-func (w *Workspace) frame(height int) {
-	ink, room := w.img.Rows(w.img.InkRows()), height-2
-	if ink.H > room {
-		all := picture.Window{W: ink.W * picture.Sub, H: ink.H * picture.Sub}
-		w.resizer.Resize(&w.b, &ink, all, max(ink.W*room/ink.H, 1), room)
-		ink = w.b
+func (w *Workspace) zeros(n int) []byte {
+	if len(w.blank) < n {
+		w.blank = make([]byte, 2*n)
 	}
-	w.a.Fill(ink.W, height, 0)
-	copy(w.a.Pix[(1+w.rng.IntN(room-ink.H+1))*ink.W:], ink.Pix)
-	w.keep(&w.a)
+	return w.blank[:n]
 }
 
 // blend sets the image to a where weight is 0 and to b where it is 255. None of them may be w.c.
@@ -61,4 +77,32 @@ func (w *Workspace) blend(a, b, weight *picture.Gray) {
 	w.c.Reshape(w.img.W, w.img.H)
 	simd.Blend(w.c.Pix, a.Pix, b.Pix, weight.Pix)
 	w.keep(&w.c)
+}
+
+// multiply darkens the image by a field, in which 255 changes nothing.
+func (w *Workspace) multiply(field *picture.Gray) {
+	w.blend(&picture.Gray{Pix: w.zeros(len(w.img.Pix))}, w.img, field)
+}
+
+// field sets dst to a smooth image of the size of the one in hand. It takes a level every size pixels,
+// or at the corners if size is 0. It overwrites w.c.
+func (w *Workspace) field(dst *picture.Gray, size int, level func() byte) {
+	if w.c.Reshape(2, 2); size > 0 {
+		w.c.Reshape(w.img.W/size+2, w.img.H/size+2)
+	}
+	for i := range w.c.Pix {
+		w.c.Pix[i] = level()
+	}
+	w.resizer.Field(dst, &w.c, w.img.W, w.img.H)
+}
+
+// remap passes every pixel through a curve.
+func (w *Workspace) remap(curve func(level int) int) {
+	var table [256]byte
+	for level := range table {
+		table[level] = byte(min(max(curve(level), 0), 255))
+	}
+	for i, level := range w.img.Pix {
+		w.img.Pix[i] = table[level]
+	}
 }

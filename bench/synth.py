@@ -9,17 +9,31 @@ from __future__ import annotations
 import argparse
 import json
 import resource
+import shutil
 import struct
 import subprocess
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import Any
 
 BENCH = Path(__file__).parent
-FONTS = [str(BENCH.parent / f"fonts/bundled/NotoSansCham-{weight}.ttf") for weight in ("Regular", "Bold")]
-PEER_LINES = 6000
-WARM_LABELS = 51
+FONTS = ["NotoSansCham-Regular", "NotoSansCham-Bold"]
+LINES, PEER_LINES, WARM_LABELS = 40_000, 6000, 51
+
+# What pillow_baseline.py does with --degrade, and what opencv_damage.py does. The rest are Akhar's defaults.
+DEGRADED: dict[str, Any] = {
+    **{name: {} for name in ("rotate", "paper", "light", "motion_blur", "noise")},
+    "specks": {"per_mille": 2},
+}
+DAMAGED: dict[str, Any] = {
+    **DEGRADED,
+    **{name: {} for name in ("binarise", "stroke", "bleed", "dropout", "elastic", "perspective", "wave", "crop")},
+    **{name: {} for name in ("neighbours", "underline", "show_through", "texture", "streaks", "gamma", "contrast")},
+    **{name: {} for name in ("downsample", "jpeg")},
+}
+WORKLOADS: list[tuple[str, dict[str, Any], list[str]]] = [("clean", {}, []), ("degraded", DEGRADED, ["--degrade"])]
 
 
 def children_seconds() -> float:
@@ -27,56 +41,80 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run_akhar(akhar: Path, manifest: Path, folder: Path) -> float:
-    """Build a dataset, write its labels to labels.txt, and return the rate."""
-    before = children_seconds()
-    command = [str(akhar), "synth", str(manifest), "--out", str(folder / "data"), "--jobs", "1"]
-    subprocess.run(command, check=True, capture_output=True)
-    seconds = children_seconds() - before
-    labels, widths = [], []
-    for shard in sorted(folder.glob("data/train/*.tar")):
-        with tarfile.open(shard) as archive:
-            for member in archive:
-                file = archive.extractfile(member)
-                assert file is not None
-                if member.name.endswith(".txt"):
-                    labels.append(file.read().decode())
-                elif member.name.endswith(".png"):
-                    widths.append(struct.unpack(">16xI", file.read(20))[0])
-    (folder / "labels.txt").write_text("\n".join(labels), encoding="utf-8")
-    rate = len(labels) / seconds
-    print(f"  Akhar: {rate:.0f} lines per CPU second, mean width {sum(widths) / len(widths):.0f}", flush=True)
-    return rate
+class Bench:
+    """Runs Akhar, and then the peer on the labels that Akhar wrote."""
 
+    def __init__(self, akhar: Path, folder: Path) -> None:
+        self.akhar, self.folder = akhar, folder
+        self.labels: list[str] = []
+        self.rate = 0.0
 
-def run_peer(title: str, ours: float, folder: Path, flags: list[str]) -> float:
-    """Return Akhar's rate over the peer's."""
-    command = [sys.executable, str(BENCH / "pillow_baseline.py"), str(folder / "labels.txt"), *FONTS, *flags]
-    done = subprocess.run([*command, "--out", str(folder / "peer.tar")], check=True, stdout=subprocess.PIPE)
-    report = json.loads(done.stdout)
-    rate: float = report["lines_per_cpu_second"]
-    print(f"  {title}: {rate:.0f}, mean width {report['mean_width']:.0f}; Akhar is {ours / rate:.1f} times that", flush=True)
-    return ours / rate
+    def run_akhar(self, title: str, **package: Any) -> float:
+        package |= {"id": "lines", "text": {"words": [4, 7]}, "layout": {"size": 24, "margin": 6}}
+        manifest = {"fonts": FONTS, "splits": [{"name": "train", "packages": {"lines": LINES}}], "packages": [package]}
+        path, data = self.folder / "manifest.json", self.folder / "data"
+        path.write_text(json.dumps(manifest))
+        before = children_seconds()
+        subprocess.run([self.akhar, "synth", path, "--out", data, "--jobs", "1"], check=True, capture_output=True)
+        self.rate, self.labels, widths = LINES / (children_seconds() - before), [], 0
+        for shard in sorted(data.glob("train/*.tar")):
+            with tarfile.open(shard) as archive:
+                for member in archive:
+                    file = archive.extractfile(member)
+                    assert file is not None
+                    if member.name.endswith(".txt"):
+                        self.labels.append(file.read().decode())
+                    elif member.name.endswith(".png"):
+                        widths += struct.unpack(">16xI", file.read(20))[0]
+        shutil.rmtree(data)
+        print(f"{title}\n  Akhar: {self.rate:.0f} lines per CPU second, mean width {widths / LINES:.0f}", flush=True)
+        return self.rate
+
+    def run_peer(self, title: str, flags: list[str], peer: str = "pillow_baseline.py", warm: bool = False) -> Any:
+        """Return the peer's report, with Akhar's rate over the peer's as its "ratio"."""
+        text, fonts = self.folder / "labels.txt", [BENCH.parent / f"fonts/bundled/{name}.ttf" for name in FONTS]
+        text.write_text("\n".join(self.labels[:WARM_LABELS] if warm else self.labels), encoding="utf-8")
+        options = [*flags, "--count", str(PEER_LINES * (4 if warm else 1)), "--out", str(self.folder / "peer.tar")]
+        done = subprocess.run([sys.executable, BENCH / peer, text, *fonts, *options], check=True, stdout=subprocess.PIPE)
+        report = json.loads(done.stdout)
+        rate = report["lines_per_cpu_second"]
+        print(f"  {title}: {rate:.0f}, mean width {report['mean_width']:.0f}; Akhar is {self.rate / rate:.1f} times that")
+        return report | {"ratio": self.rate / rate}
+
+    def synth(self) -> list[float]:
+        ratios = []
+        for name, effects, flags in WORKLOADS:
+            self.run_akhar(f"{name} lines:", effects=effects)
+            ratios.append(self.run_peer("Pillow", flags)["ratio"])
+            cached = [*flags, "--word-cache", "--noise-pool"]
+            self.run_peer("Pillow with its caches", cached)
+            # Invented words seldom repeat. Going over a few lines again and again is the cache's best case.
+            self.run_peer("Pillow with every word cached", cached, warm=True)
+        return ratios
+
+    def styles(self) -> list[float]:
+        ratios = []
+        for name, effects, flags in WORKLOADS:
+            self.run_akhar(f"{name} lines, in a new typeface every 32:", effects=effects, style={"p": 1})
+            ratios.append(self.run_peer("Pillow, with no styles", flags)["ratio"])
+        return ratios
+
+    def damage(self) -> list[float]:
+        clean = self.run_akhar("clean lines:")
+        damaged = self.run_akhar("every effect on every line:", effects=DAMAGED)
+        report = self.run_peer("Pillow + OpenCV", [], "opencv_damage.py")
+        effects = 1 / (1 / damaged - 1 / clean)
+        print(f"  the effects alone: Akhar {effects:.0f}, OpenCV {report['effects']:.0f}")
+        return [report["ratio"], effects / report["effects"]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("comparison", choices=["synth", "styles", "damage"])
     parser.add_argument("akhar", type=Path, help="the akhar binary")
-    akhar = parser.parse_args().akhar
-    ratios = []
-    for name, flags in (("clean", []), ("degraded", ["--degrade"])):
-        print(f"{name} lines:", flush=True)
-        with tempfile.TemporaryDirectory() as temporary:
-            folder = Path(temporary)
-            ours = run_akhar(akhar, BENCH / f"{name}.yaml", folder)
-            ratios.append(run_peer("Pillow", ours, folder, [*flags, "--count", str(PEER_LINES)]))
-            cached = [*flags, "--word-cache", "--noise-pool"]
-            run_peer("Pillow with its caches", ours, folder, [*cached, "--count", str(PEER_LINES)])
-            # Invented words seldom repeat. Going over a few lines again and again is the cache's best case.
-            labels = folder / "labels.txt"
-            labels.write_bytes(b"\n".join(labels.read_bytes().split(b"\n")[:WARM_LABELS]))
-            run_peer("Pillow with every word cached", ours, folder, [*cached, "--count", str(4 * PEER_LINES)])
-    print(f"ratio {min(ratios):.2f}")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"ratio {min(getattr(Bench(args.akhar.resolve(), Path(folder)), args.comparison)()):.2f}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/go-text/typesetting/language"
+
+	"github.com/akhar-ocr/akhar/internal/script"
 )
 
 // Run is a stretch of a line in one script that one font draws.
@@ -52,7 +54,7 @@ func NewChain(primary *Font, fallbacks []*Font) *Chain {
 func (c *Chain) lookup(r rune) character {
 	ch, ok := c.characters[r]
 	if !ok {
-		ch = character{script: language.LookupScript(r), joins: unicode.IsMark(r) || r != ' ' && Invisible(r)}
+		ch = character{script: language.LookupScript(r), joins: unicode.IsMark(r) || script.IsJoiner(r)}
 		for i, f := range c.fonts {
 			if f.Covers(r) {
 				ch.fonts |= 1 << i
@@ -63,12 +65,12 @@ func (c *Chain) lookup(r rune) character {
 	return ch
 }
 
-// Split cuts a line into runs, which are valid until the next call. A stretch in one script goes to
+// Split cuts a line, from start on, into runs, which are valid until the next call. A stretch in one script goes to
 // the first font that has all of it, so that no word changes its face needlessly. Failing that,
 // each cluster goes to the first font that has the whole cluster.
-func (c *Chain) Split(text []rune) ([]Run, error) {
+func (c *Chain) Split(text []rune, start int) ([]Run, error) {
 	c.runs = c.runs[:0]
-	for start := 0; start < len(text); {
+	for start < len(text) {
 		run, covering := Run{Start: start, End: start, Script: language.Common}, ^uint64(0)
 		for ; run.End < len(text); run.End++ {
 			ch := c.lookup(text[run.End])

@@ -1,74 +1,111 @@
-// Package fonts holds the bundled faces, loads others, and finds the face that can draw each part of a line.
 package fonts
 
 import (
 	"bytes"
-	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/go-text/typesetting/font"
+	"github.com/go-text/typesetting/font/opentype"
+	"github.com/go-text/typesetting/font/opentype/tables"
 	"golang.org/x/image/font/sfnt"
+
+	"github.com/akhar-ocr/akhar/internal/script"
 )
 
-//go:embed bundled/*.ttf
-var bundled embed.FS
+// maxInstances is the most faces that are taken from one variable font.
+const maxInstances = 18
 
-// File is a font file's content.
-type File struct {
-	Name string // without folder or extension
-	Data []byte
-}
-
-// Bundled returns the names of the bundled faces.
-func Bundled() []string {
-	paths, _ := fs.Glob(bundled, "bundled/*.ttf") // the pattern is well formed
-	for i, path := range paths {
-		paths[i] = stem(path)
-	}
-	return paths
-}
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-// Read returns the bundled face with this name, or else the file, whose path may be relative to dir.
-func Read(name, dir string) (File, error) {
-	if data, err := bundled.ReadFile("bundled/" + name + ".ttf"); err == nil {
-		return File{name, data}, nil
-	}
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(dir, name)
-	}
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s: no such file, and no bundled font (bundled: %s)", name, strings.Join(Bundled(), ", "))
-	}
-	return File{stem(name), data}, err
+// Source says where a face comes from.
+type Source struct {
+	Name string
+	Data []byte    // of its file
+	Face int       // in a collection
+	Axes []float32 // of a variable font, in the font's own order and units
 }
 
 // Font is a parsed face. It is safe for concurrent use.
 type Font struct {
-	Name   string
-	Weight int        // 400 is regular, 700 bold
-	Tables *font.Font // for shaping and outlines, through a font.Face per goroutine
+	Source
+	Weight int // 400 is regular, 700 bold
+	tables *font.Font
 	cmap   *sfnt.Font
 }
 
-// Parse reads a TrueType or OpenType font.
-func Parse(file File) (*Font, error) {
-	cmap, err := sfnt.Parse(file.Data)
+// Parse reads one face of a TrueType or OpenType file.
+func Parse(source Source) (*Font, error) {
+	faces, err := facesOf(source.Name, source.Data)
 	if err != nil {
-		return nil, fmt.Errorf("font %s: %w", file.Name, err)
+		return nil, fmt.Errorf("font %s: %w", source.Name, err)
 	}
-	face, err := font.ParseTTF(bytes.NewReader(file.Data))
+	i := slices.IndexFunc(faces, func(f *Font) bool { return f.Face == source.Face && slices.Equal(f.Axes, source.Axes) })
+	if i < 0 {
+		return nil, fmt.Errorf("font %s: its file has no such face", source.Name)
+	}
+	faces[i].Name = source.Name
+	return faces[i], nil
+}
+
+// facesOf returns a file's faces: each font of a collection, and each named instance of a variable font.
+func facesOf(name string, data []byte) (faces []*Font, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // the parsers trust some of a font's offsets
+			err = fmt.Errorf("damaged font: %v", cause)
+		}
+	}()
+	cmaps, err := sfnt.ParseCollection(data)
 	if err != nil {
-		return nil, fmt.Errorf("font %s: %w", file.Name, err)
+		return nil, fmt.Errorf("not a TrueType or OpenType font, or damaged: %w", err)
 	}
-	return &Font{Name: file.Name, Weight: int(face.Describe().Aspect.Weight), Tables: face.Font, cmap: cmap}, nil
+	loaders, err := opentype.NewLoaders(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	for i, loader := range loaders {
+		f := Font{Source: Source{Name: name, Data: data, Face: i}}
+		if len(loaders) > 1 {
+			f.Name = fmt.Sprintf("%s#%d", name, i)
+		}
+		if f.cmap, err = cmaps.Font(i); err != nil {
+			return nil, err
+		}
+		if f.tables, err = font.NewFont(loader); err != nil {
+			return nil, err
+		}
+		f.Weight = int(f.tables.Describe().Aspect.Weight)
+		faces = append(faces, instances(f, loader)...)
+	}
+	return faces, nil
+}
+
+// instances returns a variable font's named instances, spread evenly if there are too many, or else the font.
+func instances(f Font, loader *opentype.Loader) (faces []*Font) {
+	raw, _ := loader.RawTable(opentype.MustNewTag("fvar")) // none, in a static font
+	fvar, _, err := tables.ParseFvar(raw)
+	if err != nil || len(fvar.Instances) == 0 {
+		return []*Font{&f}
+	}
+	count := min(len(fvar.Instances), maxInstances)
+	for n := range count {
+		instance := f
+		instance.Axes = fvar.Instances[n*len(fvar.Instances)/count].Coordinates
+		for i, axis := range fvar.Axis {
+			if instance.Name += fmt.Sprintf("@%s=%v", axis.Tag, instance.Axes[i]); axis.Tag.String() == "wght" {
+				instance.Weight = int(instance.Axes[i])
+			}
+		}
+		faces = append(faces, &instance)
+	}
+	return faces
+}
+
+// NewFace returns the font as one goroutine shapes and draws with it.
+func (f *Font) NewFace() *font.Face {
+	face := font.NewFace(f.tables)
+	if f.Axes != nil {
+		face.SetCoords(f.tables.NormalizeVariations(f.Axes))
+	}
+	return face
 }
 
 // Covers reports whether the font's character map has r. Characters that are never drawn need no entry.
@@ -78,4 +115,4 @@ func (f *Font) Covers(r rune) bool {
 }
 
 // Invisible reports whether r is a space or a joiner, which leave no ink.
-func Invisible(r rune) bool { return r == ' ' || r == '\u200C' || r == '\u200D' }
+func Invisible(r rune) bool { return r == ' ' || script.IsJoiner(r) }

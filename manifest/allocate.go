@@ -66,10 +66,10 @@ func (m *Manifest) Scale(lines int) error {
 	return nil
 }
 
-// PackageAt returns which of the counts the line with this index belongs to. Each package is
+// PackageAt returns which of the counts the line with this index belongs to, and its place among that package's lines. Each package is
 // spread evenly over the places that the ones before it leave, so the totals are exact and
 // every stretch of lines is mixed in proportion.
-func PackageAt(counts []int, index int) int {
+func PackageAt(counts []int, index int) (pkg, place int) {
 	lines := 0
 	for _, count := range counts {
 		lines += count
@@ -77,7 +77,7 @@ func PackageAt(counts []int, index int) int {
 	for i, count := range counts {
 		before := index * count / lines
 		if (index+1)*count/lines > before {
-			return i
+			return i, before
 		}
 		index, lines = index-before, lines-count
 	}

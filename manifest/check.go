@@ -26,19 +26,23 @@ const (
 // splitName keeps a split's name fit for a folder and for a WebDataset key.
 var splitName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,39}$`)
 
+// IsSplitName reports whether a split may have this name.
+func IsSplitName(name string) bool {
+	return splitName.MatchString(name) && name != "inputs" && name != "receipts"
+}
+
 // Check returns the first fault of the manifest, with its place.
 func (m *Manifest) Check() error {
 	if err := cmp.Or(
 		between("format", m.Format, 1, Format),
-		oneOf("script", m.Script, "cham"),
+		oneOf("script", m.Script, Cham, Telugu, Generic),
 		between("height", m.Height, minHeight, maxHeight),
 		between("width", m.Width, 0, 8192),
 		between("shard_lines", m.ShardLines, 1, maxShardLines),
-		between("the number of fonts", len(m.Fonts), 1, 1024),
 		between("the number of fallback_fonts", len(m.FallbackFonts), 0, 32),
 		between("the number of packages", len(m.Packages), 1, maxPackages),
 		between("the number of splits", len(m.Splits), 1, MaxEvaluationSplits+1),
-		between("the number of evaluation splits", len(m.evaluationSplits()), 0, MaxEvaluationSplits),
+		between("the number of evaluation splits", len(m.Evaluation), 0, MaxEvaluationSplits),
 		between("training_policy.global_batch_size", m.Policy.Batch, 0, MaxBatch),
 		between("training_policy.learning_rate", m.Policy.LearningRate, 0, 1),
 		oneOf("training_policy.blur_augmentation", m.Policy.Blur, Baked, OnTheFly),
@@ -69,8 +73,18 @@ func (m *Manifest) checkPackage(p *Package) error {
 	if _, err := augment.Compile(p.Effects); err != nil {
 		return fmt.Errorf("effects: %w", err)
 	}
+	kinds := []string{Prose}
+	if m.Script == Cham {
+		kinds = append(kinds, Bilingual, Stanza, MinimalPairs, Hard)
+	}
+	if p.Text.Invented == nil {
+		return errors.New("text.invented: missing")
+	}
 	return cmp.Or(
-		oneOf("text.kind", p.Text.Kind, Prose, Bilingual, Stanza, MinimalPairs),
+		p.Style.check(),
+		oneOf("text.kind", p.Text.Kind, kinds...),
+		between("text.blank", p.Text.Blank, 0, 1),
+		between("text.invented", *p.Text.Invented, 0, 1),
 		within("text.words", p.Text.Words, 1, 40),
 		between("text.punctuation", p.Text.Punctuation, 0, 1),
 		between("text.unspaced", p.Text.Unspaced, 0, 1),
@@ -83,21 +97,25 @@ func (m *Manifest) checkPackage(p *Package) error {
 }
 
 func (m *Manifest) checkSplit(s *Split) error {
-	if !splitName.MatchString(s.Name) || s.Name == "inputs" || s.Name == "receipts" {
+	if !IsSplitName(s.Name) {
 		return fmt.Errorf("name: %q must be lower-case letters, digits and _, and not inputs or receipts", s.Name)
 	}
 	if m.Split(s.Name) != s {
 		return fmt.Errorf("name: %q is used twice", s.Name)
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Packages)) {
-		if err := cmp.Or(m.knownPackage("packages", id), between("packages."+id, s.Packages[id], 0, MaxLines)); err != nil {
+		err := between("packages."+id, s.Packages[id], 0, MaxLines)
+		if s.Frozen == 0 { // a frozen split's packages are another manifest's
+			err = cmp.Or(m.knownPackage("packages", id), err)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	if s.sum() != s.Lines {
 		return fmt.Errorf("lines: %d, but the split's packages add up to %d", s.Lines, s.sum())
 	}
-	return between("lines", s.Lines, 1, MaxLines)
+	return cmp.Or(between("lines", s.Lines, 1, MaxLines), between("frozen", s.Frozen, 0, maxShardLines))
 }
 
 func (m *Manifest) checkGate(g *Gate) error {

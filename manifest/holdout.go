@@ -6,34 +6,17 @@ package manifest
 // Owner returns the only split that may hold a line with this label. Each evaluation split owns
 // a sixteenth of all labels, by its place in the manifest, and training owns the rest.
 func (m *Manifest) Owner(label string) string {
-	bucket := hash(label) % (2 * MaxEvaluationSplits)
-	for _, split := range m.Splits {
-		if split.Name == Train {
-			continue
-		}
-		if bucket == 0 {
-			return split.Name
-		}
-		bucket--
+	if bucket := int(Hash(label) % (2 * MaxEvaluationSplits)); bucket < len(m.Evaluation) {
+		return m.Evaluation[bucket]
 	}
 	return Train
 }
 
-// HeldOut reports whether an invented word is kept for evaluation, as one in eight is.
-func HeldOut[Word string | []byte](word Word) bool { return hash(word)>>61 == 0 }
+// HeldOut reports whether an invented word, or a line of a corpus, is kept for evaluation, as one in eight is.
+func HeldOut[Word string | []byte](word Word) bool { return Hash(word)>>61 == 0 }
 
-func (m *Manifest) evaluationSplits() []string {
-	var names []string
-	for _, split := range m.Splits {
-		if split.Name != Train {
-			names = append(names, split.Name)
-		}
-	}
-	return names
-}
-
-// hash is FNV-1a, stirred so that all of its bits are usable.
-func hash[Text string | []byte](text Text) uint64 {
+// Hash is FNV-1a, stirred so that all of its bits are usable.
+func Hash[Text string | []byte](text Text) uint64 {
 	h := uint64(14695981039346656037)
 	for i := range len(text) {
 		h = (h ^ uint64(text[i])) * 1099511628211
@@ -50,7 +33,7 @@ func stir(h uint64) uint64 {
 
 // Stream returns the two seeds of the random stream that the name and numbers pick out.
 func Stream(name string, numbers ...uint64) (uint64, uint64) {
-	h := hash(name)
+	h := Hash(name)
 	for _, n := range numbers {
 		h = stir(h + 0x9E3779B97F4A7C15 + stir(n))
 	}

@@ -35,13 +35,18 @@ type Manifest struct {
 	Height        int       `yaml:"height" json:"height"`
 	Width         int       `yaml:"width" json:"width,omitempty"`
 	ShardLines    int       `yaml:"shard_lines" json:"shard_lines"`
-	Fonts         []string  `yaml:"fonts" json:"fonts"`
-	FallbackFonts []string  `yaml:"fallback_fonts" json:"fallback_fonts,omitempty"`
+	Fonts         []string  `yaml:"fonts" json:"-"`
+	FallbackFonts []string  `yaml:"fallback_fonts" json:"-"`
+	HeldOutFonts  []string  `yaml:"held_out_fonts" json:"-"`
+	Corpus        []string  `yaml:"corpus" json:"-"`
+	Boxes         bool      `yaml:"boxes" json:"boxes,omitempty"`
 	Splits        []Split   `yaml:"splits" json:"splits"`
 	Packages      []Package `yaml:"packages" json:"packages"`
 	Policy        Policy    `yaml:"training_policy" json:"training_policy"`
 	Gates         []Gate    `yaml:"gates" json:"gates,omitempty"`
 
+	// Evaluation names the evaluation splits as they were declared, although only some may be built.
+	Evaluation []string `yaml:"-" json:"evaluation,omitempty"`
 	// Dir is the folder that the manifest's relative paths start from.
 	Dir string `yaml:"-" json:"-"`
 }
@@ -51,6 +56,8 @@ type Split struct {
 	Name     string `yaml:"name" json:"name"`
 	Lines    int    `yaml:"lines" json:"lines"`
 	Packages Counts `yaml:"packages" json:"packages"`
+	// Frozen is set on a split that was taken from another dataset. It is the number of lines in its shards.
+	Frozen int `yaml:"-" json:"frozen,omitempty"`
 }
 
 // Counts are numbers of lines, by package.
@@ -71,6 +78,7 @@ type Package struct {
 	ID      string                      `yaml:"id" json:"id"`
 	Text    Text                        `yaml:"text" json:"text"`
 	Layout  Layout                      `yaml:"layout" json:"layout"`
+	Style   *Style                      `yaml:"style" json:"style,omitempty"`
 	Effects map[string]augment.Settings `yaml:"effects" json:"effects,omitempty"`
 }
 
@@ -80,6 +88,14 @@ const (
 	Bilingual    = "bilingual"
 	Stanza       = "stanza"
 	MinimalPairs = "minimal_pairs"
+	Hard         = "hard"
+)
+
+// The values of Manifest.Script, which say which grammar invents words.
+const (
+	Cham    = "cham"
+	Telugu  = "telugu"
+	Generic = "generic" // none: all words come from a corpus
 )
 
 // Text says what a package's lines say.
@@ -88,6 +104,8 @@ type Text struct {
 	Words       augment.Range `yaml:"words" json:"words"`
 	Punctuation float64       `yaml:"punctuation" json:"punctuation,omitempty"` // share of words
 	Unspaced    float64       `yaml:"unspaced" json:"unspaced,omitempty"`       // share of lines
+	Blank       float64       `yaml:"blank" json:"blank,omitempty"`             // share of lines
+	Invented    *float64      `yaml:"invented" json:"invented"`                 // share of lines, when there is a corpus
 }
 
 // Layout says how a package's lines are set.
@@ -177,16 +195,21 @@ func orDefault[T comparable](v *T, usual T) {
 
 func (m *Manifest) fillDefaults() {
 	orDefault(&m.Format, Format)
-	orDefault(&m.Script, "cham")
+	orDefault(&m.Script, Cham)
 	orDefault(&m.Height, 48)
 	orDefault(&m.ShardLines, 1000)
 	orDefault(&m.Policy.Blur, Baked)
+	m.Evaluation = nil
 	for i := range m.Splits {
 		orDefault(&m.Splits[i].Lines, m.Splits[i].sum())
+		if m.Splits[i].Name != Train {
+			m.Evaluation = append(m.Evaluation, m.Splits[i].Name)
+		}
 	}
 	for i := range m.Packages {
 		p := &m.Packages[i]
 		orDefault(&p.Text.Kind, Prose)
+		orDefault(&p.Text.Invented, new(0.3))
 		orDefault(&p.Text.Words, augment.Range{3, 6})
 		orDefault(&p.Layout.Size, augment.Range{float64(m.Height * 5 / 12), float64(m.Height * 7 / 12)})
 		orDefault(&p.Layout.WordSpacing, augment.Range{1, 1})
@@ -199,6 +222,21 @@ func (m *Manifest) Split(name string) *Split {
 	if i := slices.IndexFunc(m.Splits, func(s Split) bool { return s.Name == name }); i >= 0 {
 		return &m.Splits[i]
 	}
+	return nil
+}
+
+// Keep drops every split but the named ones. Those come out as they would have among the others.
+func (m *Manifest) Keep(names []string) error {
+	var all []string
+	for _, split := range m.Splits {
+		all = append(all, split.Name)
+	}
+	for _, name := range names {
+		if err := oneOf("--split", name, all...); err != nil {
+			return err
+		}
+	}
+	m.Splits = slices.DeleteFunc(m.Splits, func(s Split) bool { return !slices.Contains(names, s.Name) })
 	return nil
 }
 

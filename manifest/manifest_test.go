@@ -73,6 +73,14 @@ func TestBuiltInManifestsLoad(t *testing.T) {
 	}
 }
 
+func TestBaselineCounts(t *testing.T) {
+	m, _ := Load("baseline")
+	if got := fmt.Sprint(m.Lines(), m.Counts(m.Split(Train)), m.Evaluation); got !=
+		"150000 [31875 25500 19125 19125 19125 12750] [val_clean_short val_clean_long val_noisy_short val_noisy_long locked_test]" {
+		t.Error(got)
+	}
+}
+
 func TestErrorsNameThePlace(t *testing.T) {
 	for _, c := range []struct{ text, from, to, want string }{
 		{ours, "lines: 10", "lines: 11", "splits[0].lines: 11, but the split's packages add up to 10"},
@@ -84,6 +92,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 		{ours, "[1, 2]", ".nan", "sigma: [NaN NaN] must run upwards"},
 		{ours, "stanza", "stanze", `packages[1].text.kind: "stanze" must be one of`},
 		{ours, "name: val", "name: ../val", "splits[1].name"},
+		{ours, "id: b,", "id: b, style: {wrap: 1},", `line 9: unknown key "wrap"`},
+		{ours, "id: b,", "id: b, style: {warp: 1},", "packages[1].style.warp: [1 1] must"},
 		{ours, "name: val", "name: train", `"train" is used twice`},
 		{ours, "a: 2", "a: many", "line 5: wrong kind of value"},
 		{ours, "a: 2", "a: 2.5", "line 5: 2.5 is not a whole number"},
@@ -135,7 +145,10 @@ func TestAllocationIsExactAndEven(t *testing.T) {
 		counts, total := m.Counts(m.Split(Train)), m.Split(Train).Lines
 		seen := make([]int, len(counts))
 		for index := range total {
-			seen[PackageAt(counts, index)]++
+			p, place := PackageAt(counts, index)
+			if seen[p]++; place != seen[p]-1 {
+				t.Fatalf("%v: line %d has the place %d", counts, index, place)
+			}
 			for p := range counts {
 				if off := seen[p] - counts[p]*(index+1)/total; off < -2 || off > 3 {
 					t.Fatalf("%v: after %d lines, package %d is off by %d", counts, index+1, p, off)

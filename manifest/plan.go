@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -8,22 +9,29 @@ import (
 // Plan is everything that decides a dataset's bytes.
 type Plan struct {
 	Format    int      `json:"format"`    // of the dataset that holds it
-	Generator int      `json:"generator"` // the version of the code that draws
+	Generator int      `json:"generator"` // the version of the code that draws; 0 for imported lines
 	Manifest  Manifest `json:"manifest"`
 	Alphabet  string   `json:"alphabet"` // every character that a label can hold
 	Inputs    Inputs   `json:"inputs"`
+	// Copied holds a hash of the content of each split that was frozen or imported, and not drawn.
+	Copied map[string]string `json:"copied,omitempty"`
 }
 
 // Inputs are the files that lines are made from.
 type Inputs struct {
 	Fonts         []Input `json:"fonts"`
 	FallbackFonts []Input `json:"fallback_fonts,omitempty"`
+	HeldOutFonts  []Input `json:"held_out_fonts,omitempty"`
+	Corpus        []Input `json:"corpus,omitempty"`        // one at most: all files' usable lines, cleaned
+	FrozenLabels  []Input `json:"frozen_labels,omitempty"` // one at most: the Hash of each, as 8 sorted big-endian bytes
 }
 
 // Input is a file, named by its content.
 type Input struct {
-	Name   string `json:"name"`
-	SHA256 string `json:"sha256"`
+	Name   string    `json:"name"`
+	SHA256 string    `json:"sha256"`
+	Face   int       `json:"face,omitempty"` // in a collection of fonts
+	Axes   []float32 `json:"axes,omitempty"` // of a variable font
 }
 
 // Shard is a stretch of a split's lines that is stored as one file.
@@ -36,7 +44,9 @@ type Shard struct {
 // Name returns the shard's path in a dataset, without an extension.
 func (s Shard) Name() string { return fmt.Sprintf("%s/%06d", s.Split, s.Number) }
 
-func (m *Manifest) shardsIn(split *Split) int { return (split.Lines + m.ShardLines - 1) / m.ShardLines }
+func (m *Manifest) shardsIn(split *Split) int {
+	return (split.Lines-1)/cmp.Or(split.Frozen, m.ShardLines) + 1
+}
 
 // ShardCount returns the number of shards in all splits.
 func (m *Manifest) ShardCount() int {
@@ -56,8 +66,8 @@ func (m *Manifest) ShardAt(i int) Shard {
 			if (split.Name == Train) != training {
 				continue
 			}
-			if first := i * m.ShardLines; first < split.Lines {
-				return Shard{Split: split.Name, Number: i, First: first, Lines: min(m.ShardLines, split.Lines-first)}
+			if size := cmp.Or(split.Frozen, m.ShardLines); i*size < split.Lines {
+				return Shard{Split: split.Name, Number: i, First: i * size, Lines: min(size, split.Lines-i*size)}
 			}
 			i -= m.shardsIn(split)
 		}
@@ -66,4 +76,6 @@ func (m *Manifest) ShardAt(i int) Shard {
 }
 
 // All returns every input.
-func (i *Inputs) All() []Input { return slices.Concat(i.Fonts, i.FallbackFonts) }
+func (i *Inputs) All() []Input {
+	return slices.Concat(i.Fonts, i.FallbackFonts, i.HeldOutFonts, i.Corpus, i.FrozenLabels)
+}

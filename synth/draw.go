@@ -22,34 +22,45 @@ type typesetter struct {
 	bitmaps     map[uint64]*bitmap
 	cachedBytes int
 	origins     []image.Point
+	boxes       []image.Rectangle // of each glyph of the last line, in pixels
 	canvas      picture.Gray
 }
 
-// draw sets ink to the line's coverage, with margins at the ends. The size is the one that the layout
-// draws, made smaller where the ink would not fit the manifest's height, or its width.
-func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, layout *manifest.Layout, m *manifest.Manifest, rng *rand.Rand) {
+// draw sets ink to the line's coverage, with margins at the ends. A style has its own size. With none, the size
+// is the one that the layout draws, made smaller where the ink would not fit the manifest's height, or its width.
+func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *style, layout *manifest.Layout, m *manifest.Manifest, rng *rand.Rand) {
 	size := layout.Size.Whole(rng)
+	if style != nil {
+		size = style.size
+		style.apply(line, text, &t.rasteriser, rng)
+	}
 	left, right := layout.Margin.Whole(rng), layout.Margin.Whole(rng)
 	box := t.set(line, text, layout, size, rng)
-	if m.Width > 0 {
+	if style == nil && m.Width > 0 {
 		size = min(size, max((m.Width-left-right)*em/box.Dx(), int(layout.Size[0])))
 	}
-	size = max(min(size, (m.Height-4)*em/box.Dy()), 1)
+	if style == nil {
+		size = max(min(size, (m.Height-4)*em/box.Dy()), 1)
+	}
 
-	// The baseline lies on a whole pixel, and a pixel is spare on every side.
-	origin := image.Pt(1+left-floorDiv(box.Min.X*size, em), 1-floorDiv(box.Min.Y*size, em))
-	width, height := origin.X+floorDiv(box.Max.X*size, em)+2+right, origin.Y+floorDiv(box.Max.Y*size, em)+2
+	// The baseline lies on a whole pixel, and two pixels are spare on every side.
+	origin := image.Pt(2+left-floorDiv(box.Min.X*size, em), 2-floorDiv(box.Min.Y*size, em))
+	width, height := origin.X+floorDiv(box.Max.X*size, em)+3+right, origin.Y+floorDiv(box.Max.Y*size, em)+3
 	t.canvas.Fill(width+16, height, 0) // bitmaps are padded on the right
+	t.boxes = t.boxes[:0]
 	for i, p := range line {
-		if p.glyph.box.Empty() {
+		if t.boxes = append(t.boxes, image.Rectangle{}); p.glyph.box.Empty() {
 			continue
 		}
 		at := t.origins[i].Mul(size * phases).Add(image.Pt(em/2, em/2))
 		at = image.Pt(floorDiv(at.X, em), floorDiv(at.Y, em))
 		pixel := image.Pt(floorDiv(at.X, phases), floorDiv(at.Y, phases))
-		b := t.bitmap(p.glyph, size, at.Sub(pixel.Mul(phases)))
-		pixel = pixel.Add(origin)
-		simd.Stamp(t.canvas.Pix[(pixel.Y+b.top)*t.canvas.W+pixel.X+b.left:], t.canvas.W, b.pix, b.width)
+		b := p.glyph.styled
+		if b == nil {
+			b = t.bitmap(p.glyph, size, at.Sub(pixel.Mul(phases)))
+		}
+		t.boxes[i] = b.box.Add(pixel).Add(origin)
+		simd.Stamp(t.canvas.Pix[t.boxes[i].Min.Y*t.canvas.W+t.boxes[i].Min.X:], t.canvas.W, b.pix, b.stride)
 	}
 	ink.Reshape(width, height)
 	for y := range height {

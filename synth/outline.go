@@ -76,8 +76,9 @@ func (o *outline) measure() {
 
 // bitmap is ink coverage, placed relative to the pixel that holds the glyph's origin.
 type bitmap struct {
-	pix              []byte
-	left, top, width int // the width is a multiple of 16
+	pix    []byte
+	box    image.Rectangle
+	stride int // a multiple of 16
 }
 
 // floorDiv divides by a positive number, rounding down.
@@ -93,15 +94,15 @@ func (o *outline) rasterise(r *vector.Rasterizer, size int, phase image.Point) b
 	const sub = picture.Sub
 	place := func(p image.Point) image.Point { return p.Mul(size * sub).Div(em).Add(phase.Mul(sub / phases)) }
 	low, high := place(o.box.Min), place(o.box.Max)
-	b := bitmap{left: floorDiv(low.X, sub), top: floorDiv(low.Y, sub)}
-	b.width = (floorDiv(high.X, sub) - b.left + 16) &^ 15
-	mask := image.NewAlpha(image.Rect(0, 0, b.width, floorDiv(high.Y, sub)-b.top+1))
+	b := bitmap{box: image.Rect(floorDiv(low.X, sub), floorDiv(low.Y, sub), floorDiv(high.X, sub)+1, floorDiv(high.Y, sub)+1)}
+	b.stride = (b.box.Dx() + 15) &^ 15
+	mask := image.NewAlpha(image.Rect(0, 0, b.stride, b.box.Dy()))
 
 	r.Reset(mask.Rect.Dx(), mask.Rect.Dy())
 	r.DrawOp = draw.Src
 	for _, contour := range o.contours {
 		for i, p := range contour {
-			p = place(p).Sub(image.Pt(b.left*sub, b.top*sub))
+			p = place(p).Sub(b.box.Min.Mul(sub))
 			if x, y := float32(p.X)/sub, float32(p.Y)/sub; i == 0 {
 				r.MoveTo(x, y)
 			} else {

@@ -1,14 +1,25 @@
 package synth
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/akhar-ocr/akhar/fonts"
 	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/synth/corpus"
 	"github.com/akhar-ocr/akhar/synth/grammar"
 )
+
+// maxFallbacks is what a fonts.Chain can hold.
+const maxFallbacks = 63
 
 // Files holds the content of a plan's inputs, by SHA-256.
 type Files map[string][]byte
@@ -16,43 +27,160 @@ type Files map[string][]byte
 // Read returns one input. It is the function that New needs.
 func (f Files) Read(sha string) ([]byte, error) { return f[sha], nil }
 
-// NewPlan reads the manifest's fonts and returns its plan, with the files that the plan names.
-// It draws a line of every package, so that a manifest that cannot be built fails at once.
-func NewPlan(m *manifest.Manifest) (*manifest.Plan, Files, error) {
-	plan, files := &manifest.Plan{Generator: Version, Manifest: *m}, Files{}
-	var err error
-	if plan.Inputs.Fonts, err = files.addFonts(m.Fonts, m.Dir); err != nil {
-		return nil, nil, err
-	}
-	if plan.Inputs.FallbackFonts, err = files.addFonts(m.FallbackFonts, m.Dir); err != nil {
-		return nil, nil, err
-	}
-	for _, p := range m.Packages {
-		plan.Alphabet = script.Characters(plan.Alphabet, grammar.Alphabet(p.Text.Kind))
-	}
-	source, err := New(plan, files.Read)
-	if err != nil {
-		return nil, nil, err
-	}
-	g := source.Generator()
-	for p := range m.Packages {
-		if _, err := g.make(manifest.Train, 0, p, map[string]int{}); err != nil {
-			return nil, nil, err
-		}
-	}
-	return plan, files, nil
+// Add keeps an input, and returns how a plan names it.
+func (f Files) Add(name string, data []byte) manifest.Input {
+	sha := fmt.Sprintf("%x", sha256.Sum256(data))
+	f[sha] = data
+	return manifest.Input{Name: name, SHA256: sha}
 }
 
-func (f Files) addFonts(names []string, dir string) ([]manifest.Input, error) {
-	var inputs []manifest.Input
-	for _, name := range names {
-		file, err := fonts.Read(name, dir)
-		if err != nil {
-			return nil, err
+func (f Files) addFonts(faces []*fonts.Font) (inputs []manifest.Input) {
+	for _, face := range faces {
+		input := f.Add(face.Name, face.Data)
+		input.Face, input.Axes = face.Face, face.Axes
+		if !slices.ContainsFunc(inputs, sameFace(input)) {
+			inputs = append(inputs, input)
 		}
-		sha := fmt.Sprintf("%x", sha256.Sum256(file.Data))
-		f[sha] = file.Data
-		inputs = append(inputs, manifest.Input{Name: file.Name, SHA256: sha})
 	}
-	return inputs, nil
+	return inputs
+}
+
+func sameFace(a manifest.Input) func(manifest.Input) bool {
+	return func(b manifest.Input) bool {
+		return a.SHA256 == b.SHA256 && a.Face == b.Face && slices.Equal(a.Axes, b.Axes)
+	}
+}
+
+// NewPlan reads the manifest's fonts and text, and returns its plan with the files that the plan names.
+// It warns of the fonts and lines that it leaves out, and fails at once on a manifest that cannot be built.
+func NewPlan(ctx context.Context, m *manifest.Manifest) (*manifest.Plan, Files, error) {
+	names := m.Fonts
+	if names == nil {
+		names = fonts.Bundled()
+	}
+	faces, err1 := fonts.Load(names, m.Dir)
+	fallbacks, err2 := fonts.Load(m.FallbackFonts, m.Dir)
+	heldOut, err3 := fonts.Load(m.HeldOutFonts, m.Dir)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return nil, nil, err
+	}
+	if len(fallbacks) > maxFallbacks {
+		return nil, nil, fmt.Errorf("fallback_fonts has %d faces, over the limit of %d", len(fallbacks), maxFallbacks)
+	}
+	plan, files := &manifest.Plan{Generator: Version, Manifest: *m}, Files{}
+	var words *corpus.Corpus
+	if m.Corpus != nil {
+		text, err := readCorpus(ctx, m, slices.Concat(faces, heldOut), fallbacks)
+		if err != nil {
+			return nil, nil, err
+		}
+		words, plan.Inputs.Corpus = corpus.New(text), []manifest.Input{files.Add("corpus", text)}
+		plan.Alphabet = words.Characters()
+	} else if m.Script == manifest.Generic {
+		return nil, nil, errors.New("it has no grammar to invent words with: give it text with --corpus")
+	}
+	for _, p := range m.Packages {
+		plan.Alphabet = script.Characters(plan.Alphabet, grammar.Alphabet(m.Script, &p.Text))
+	}
+
+	counts := SampleText(m.Script, words)
+	faces, err1 = fitting(faces, counts, m.Fonts != nil)
+	heldOut, err2 = fitting(heldOut, counts, true)
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, nil, err
+	}
+	in := &plan.Inputs
+	in.Fonts, in.FallbackFonts, in.HeldOutFonts = files.addFonts(faces), files.addFonts(fallbacks), files.addFonts(heldOut)
+	for _, held := range in.HeldOutFonts {
+		in.Fonts, in.FallbackFonts = slices.DeleteFunc(in.Fonts, sameFace(held)), slices.DeleteFunc(in.FallbackFonts, sameFace(held))
+	}
+	if len(in.Fonts) == 0 {
+		return nil, nil, errors.New("every font is held out, so none is left for training")
+	}
+	return plan, files, tryPlan(plan, files)
+}
+
+// tryPlan draws a line of every package.
+func tryPlan(plan *manifest.Plan, files Files) error {
+	source, err := New(plan, files.Read)
+	if err != nil {
+		return err
+	}
+	g := source.Generator()
+	for p := range plan.Manifest.Packages {
+		if _, err := g.make(manifest.Train, 0, p, 0, map[string]int{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readCorpus returns the lines of the manifest's corpus whose every word some font can draw.
+func readCorpus(ctx context.Context, m *manifest.Manifest, faces, fallbacks []*fonts.Font) ([]byte, error) {
+	paths := slices.Clone(m.Corpus)
+	for i, path := range paths {
+		if !filepath.IsAbs(path) {
+			paths[i] = filepath.Join(m.Dir, path)
+		}
+	}
+	var s shaper
+	var chains []*fonts.Chain
+	for _, f := range faces {
+		chains = append(chains, fonts.NewChain(f, fallbacks))
+	}
+	text, report, err := corpus.Read(ctx, paths, func(word string) error {
+		var first error
+		for i, chain := range chains {
+			_, r := s.shape([]rune(word), chain)
+			if r == nil {
+				chains[0], chains[i] = chain, chains[0] // it will likely do for the next word too
+				return nil
+			} else if first == nil {
+				first = r.cause
+			}
+		}
+		return first
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, example := range report.Examples {
+		slog.Warn("skipping " + example)
+	}
+	slog.Info("read the corpus", "lines", report.Lines, "skipped", report.Skipped)
+	if report.Checked < report.Lines {
+		slog.Info("the corpus is large, so an even sample of its lines is used", "megabytes", len(text)/1e6)
+	}
+	return text, nil
+}
+
+// SampleText counts the characters of some ordinary lines. The corpus may be nil.
+func SampleText(scriptName string, words *corpus.Corpus) map[rune]int {
+	writer, rng, counts := grammar.NewWriter(scriptName, words), rand.New(rand.NewPCG(1, 1)), map[rune]int{}
+	for range 300 {
+		for _, r := range writer.Line(&manifest.Text{Kind: manifest.Prose, Words: [2]float64{5, 5}, Invented: new(0.3)}, false, rng) {
+			counts[r]++
+		}
+	}
+	return counts
+}
+
+// fitting returns the fonts that can draw the text, or an error if there were some and none can.
+func fitting(faces []*fonts.Font, counts map[rune]int, warn bool) (fit []*fonts.Font, err error) {
+	var flaws []string
+	for _, f := range faces {
+		if flaw := Assess(f, counts).Flaw; flaw == "" {
+			fit = append(fit, f)
+		} else {
+			flaws = append(flaws, f.Name+": "+flaw)
+		}
+	}
+	shown := strings.Join(flaws[:min(len(flaws), 5)], "\n  ")
+	if fit == nil && faces != nil {
+		return nil, fmt.Errorf("no font can draw the text; give one that can with --font:\n  %s", shown)
+	}
+	if flaws != nil && warn {
+		slog.Warn(fmt.Sprintf("leaving out %d of %d fonts; akhar fonts tells more:\n  %s", len(flaws), len(faces), shown))
+	}
+	return fit, nil
 }

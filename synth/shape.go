@@ -1,14 +1,17 @@
 package synth
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/harfbuzz"
 
 	"github.com/akhar-ocr/akhar/fonts"
+	"github.com/akhar-ocr/akhar/internal/script"
 )
 
 const dottedCircle = '\u25CC'
@@ -16,6 +19,8 @@ const dottedCircle = '\u25CC'
 // Why a candidate for a line is rejected.
 const (
 	otherSplit   = "label_of_another_split"
+	frozenLabel  = "label_of_a_frozen_split"
+	ambiguous    = "ambiguous_direction"
 	invalidText  = "invalid_text"
 	uncovered    = "no_font_covers"
 	missingGlyph = "missing_glyph"
@@ -33,8 +38,12 @@ type rejection struct {
 // glyph is one shape of a face.
 type glyph struct {
 	outline
-	id     font.GID
-	number int // among all glyphs of its shaper
+	id      font.GID
+	advance int // its own, before shaping
+	number  int // among all glyphs of its shaper
+
+	skeleton *skeleton // made when a style first needs it
+	styled   *bitmap   // only in a glyph that a style has made, which is drawn at one size and on whole pixels
 }
 
 // placed is a glyph in a line.
@@ -57,10 +66,11 @@ type face struct {
 // shaper turns text into glyphs, and refuses text that they would not show truly.
 // The zero value is ready; it keeps caches, so use one per goroutine.
 type shaper struct {
-	faces  map[*fonts.Font]*face
-	buffer *harfbuzz.Buffer
-	glyphs int
-	line   []placed
+	faces     map[*fonts.Font]*face
+	buffer    *harfbuzz.Buffer
+	glyphs    int
+	line      []placed
+	stretches []script.Stretch
 }
 
 func (s *shaper) face(f *fonts.Font) *face {
@@ -68,7 +78,7 @@ func (s *shaper) face(f *fonts.Font) *face {
 		s.faces, s.buffer = map[*fonts.Font]*face{}, harfbuzz.NewBuffer()
 	}
 	if s.faces[f] == nil {
-		outlines := font.NewFace(f.Tables)
+		outlines := f.NewFace()
 		circle, _ := outlines.NominalGlyph(dottedCircle)
 		s.faces[f] = &face{f.Name, outlines, harfbuzz.NewFont(outlines), circle, map[font.GID]*glyph{}}
 	}
@@ -79,7 +89,8 @@ func (s *shaper) glyph(f *face, id font.GID) *glyph {
 	g := f.glyphs[id]
 	if g == nil {
 		data, _ := f.outlines.GlyphDataOutline(id) // no outline is a blank glyph
-		g = &glyph{flatten(data.Segments, int(f.outlines.Upem())), id, s.glyphs}
+		g = &glyph{outline: flatten(data.Segments, int(f.outlines.Upem())), id: id, number: s.glyphs}
+		g.advance = int(f.outlines.HorizontalAdvance(id)) * em / int(f.outlines.Upem())
 		f.glyphs[id] = g
 		s.glyphs++
 	}
@@ -88,44 +99,88 @@ func (s *shaper) glyph(f *face, id font.GID) *glyph {
 
 // shape returns the glyphs of text from left to right. They are valid until the next call.
 func (s *shaper) shape(text []rune, chain *fonts.Chain) ([]placed, *rejection) {
-	runs, err := chain.Split(text)
-	if err != nil {
-		return nil, &rejection{uncovered, err}
-	}
-	s.line = s.line[:0]
-	for _, run := range runs {
-		if r := s.shapeRun(text, run); r != nil {
-			return nil, r
+	s.line, s.stretches = s.line[:0], script.Stretches(s.stretches[:0], text)
+	for _, stretch := range s.stretches {
+		runs, err := chain.Split(text[:stretch.End], stretch.Start)
+		if err != nil {
+			return nil, &rejection{uncovered, err}
 		}
+		if stretch.RightToLeft {
+			slices.Reverse(runs)
+		}
+		for _, run := range runs {
+			if r := s.appendRun(text, run, stretch.RightToLeft); r != nil {
+				return nil, r
+			}
+		}
+	}
+	if !slices.ContainsFunc(s.line, func(p placed) bool { return !p.glyph.box.Empty() }) {
+		return nil, &rejection{blankGlyph, errors.New("nothing leaves ink")}
 	}
 	return s.line, nil
 }
 
-func (s *shaper) shapeRun(text []rune, run fonts.Run) *rejection {
-	f, b := s.face(run.Font), s.buffer
+// withoutIdleJoiners drops each joiner that changes nothing that is drawn, and each space that is then idle.
+func (s *shaper) withoutIdleJoiners(text []rune, chain *fonts.Chain) []rune {
+	same := func(a, b placed) bool { return a.glyph == b.glyph && a.offset == b.offset && a.advance == b.advance }
+	for i, r := range slices.Backward(text) {
+		if script.IsJoiner(r) {
+			with, _ := s.shape(text, chain)
+			with = slices.Clone(with)
+			shorter := slices.Delete(slices.Clone(text), i, i+1)
+			if without, _ := s.shape(shorter, chain); slices.EqualFunc(with, without, same) {
+				text = shorter
+			}
+		}
+	}
+	return []rune(script.Label(string(text)))
+}
+
+// shapeRun leaves a run's glyphs in s.buffer, with positions in font units.
+func (s *shaper) shapeRun(text []rune, run fonts.Run, rightToLeft bool) *face {
+	f := s.face(run.Font)
+	b := s.buffer
 	b.Clear()
 	b.Flags = harfbuzz.RemoveDefaultIgnorables
 	b.AddRunes(text, run.Start, run.End-run.Start)
 	b.Props.Script, b.Props.Direction = run.Script, harfbuzz.LeftToRight
-	b.Shape(f.shaping, nil) // in font units
+	if rightToLeft {
+		b.Props.Direction = harfbuzz.RightToLeft
+	}
+	b.Shape(f.shaping, nil)
+	return f
+}
 
+// maps reports whether a glyph is the font's own for a visible character of the text. A font may also
+// put in blank glyphs of its own while it shapes, and those are no fault.
+func (f *face) maps(text []rune, id font.GID) bool {
+	return slices.ContainsFunc(text, func(r rune) bool {
+		own, _ := f.outlines.NominalGlyph(r)
+		return own == id && !fonts.Invisible(r)
+	})
+}
+
+func (s *shaper) appendRun(text []rune, run fonts.Run, rightToLeft bool) *rejection {
+	f, b := s.shapeRun(text, run, rightToLeft), s.buffer
 	unitsPerEm := int(f.outlines.Upem())
 	scale := func(v harfbuzz.Position) int { return int(v) * em / unitsPerEm }
 	for i, info := range b.Info {
 		g, r := s.glyph(f, info.Glyph), text[info.Cluster]
 		reason := ""
 		switch {
+		case info.Glyph == 0 && r == ' ': // the font has no space
+			g, b.Pos[i].XAdvance = &glyph{}, harfbuzz.Position(unitsPerEm/4)
 		case info.Glyph == 0:
 			reason = missingGlyph
 		case info.Glyph == f.circle && !slices.Contains(text, dottedCircle):
 			reason = brokenShape
-		case g.box.Empty() && !fonts.Invisible(r):
+		case g.box.Empty() && r != ' ' && f.maps(text[run.Start:run.End], info.Glyph):
 			reason = blankGlyph
 		case !g.box.In(image.Rect(-maxReach, -maxReach, maxReach, maxReach)):
 			reason = hugeGlyph
 		}
 		if reason != "" {
-			return &rejection{reason, fmt.Errorf("%s, in the cluster that starts with %U", f.name, r)}
+			return &rejection{reason, fmt.Errorf("%s gives a %s in the cluster that starts with %U", f.name, strings.ReplaceAll(reason, "_", " "), r)}
 		}
 		position := &b.Pos[i]
 		s.line = append(s.line, placed{g, info.Cluster, image.Pt(scale(position.XOffset), -scale(position.YOffset)), scale(position.XAdvance)})

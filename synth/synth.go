@@ -5,6 +5,7 @@ package synth
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/fonts"
@@ -17,8 +18,12 @@ import (
 // Version goes up whenever the same plan gives other shards. A golden-hash test sees to that.
 const Version = 1
 
-// MaxAttempts is the number of candidates that are tried for a line before the build fails.
-const MaxAttempts = 1000
+const (
+	// MaxAttempts is the number of candidates that are tried for a line before the build fails.
+	MaxAttempts = 1000
+	// attemptsPerStyle is the number of them after which a line gives up on its typeface.
+	attemptsPerStyle = 200
+)
 
 // Sample is a labelled line.
 type Sample struct {
@@ -26,63 +31,25 @@ type Sample struct {
 	Image    picture.Gray
 	Package  string
 	Font     string
+	Style    string // names the derived typeface, if there is one
 	Applied  augment.Steps
 	Deferred augment.Steps // left for the loader to apply
+
+	Clusters, Words []Box // if the manifest asks for them
 }
 
-// Source is a plan with its inputs loaded. It is safe for concurrent use.
-type Source struct {
-	manifest         *manifest.Manifest
-	fonts, fallbacks []*fonts.Font
-	effects          []augment.Steps  // by package
-	counts           map[string][]int // by split, then package
-}
-
-// New loads a plan's inputs through read, which is given each one's SHA-256.
-func New(plan *manifest.Plan, read func(sha string) ([]byte, error)) (*Source, error) {
-	if plan.Generator != Version {
-		return nil, fmt.Errorf("the plan is for generator version %d, and this akhar has version %d", plan.Generator, Version)
-	}
-	m := &plan.Manifest
-	s := &Source{manifest: m, counts: map[string][]int{}}
-	var err error
-	if s.fonts, err = parseFonts(plan.Inputs.Fonts, read); err != nil {
-		return nil, err
-	}
-	if s.fallbacks, err = parseFonts(plan.Inputs.FallbackFonts, read); err != nil {
-		return nil, err
-	}
-	for _, p := range m.Packages {
-		steps, err := augment.Compile(p.Effects)
-		if err != nil {
-			return nil, fmt.Errorf("package %s: %w", p.ID, err)
-		}
-		s.effects = append(s.effects, steps)
-	}
-	for i, split := range m.Splits {
-		s.counts[split.Name] = m.Counts(&m.Splits[i])
-	}
-	return s, nil
-}
-
-func parseFonts(inputs []manifest.Input, read func(string) ([]byte, error)) ([]*fonts.Font, error) {
-	parsed := make([]*fonts.Font, len(inputs))
-	for i, input := range inputs {
-		data, err := read(input.SHA256)
-		if err != nil {
-			return nil, err
-		}
-		if parsed[i], err = fonts.Parse(fonts.File{Name: input.Name, Data: data}); err != nil {
-			return nil, err
-		}
-	}
-	return parsed, nil
+// typeface is a font and its style, which a run of a package's lines share.
+type typeface struct {
+	seed  uint64
+	font  *fonts.Font
+	style *style // nil: the font as it is
 }
 
 // Generator makes a Source's samples. It keeps caches and buffers, so use one per goroutine.
 type Generator struct {
 	*Source
-	chains     []*fonts.Chain // by font
+	chains     map[*fonts.Font]*fonts.Chain
+	typefaces  []typeface // the latest of each package
 	seed       rand.PCG
 	rng        *rand.Rand
 	writer     *grammar.Writer
@@ -94,56 +61,118 @@ type Generator struct {
 
 // Generator returns a new generator.
 func (s *Source) Generator() *Generator {
-	g := &Generator{Source: s, writer: grammar.NewWriter()}
-	g.rng = rand.New(&g.seed)
-	for _, f := range s.fonts {
-		g.chains = append(g.chains, fonts.NewChain(f, s.fallbacks))
+	g := &Generator{
+		Source: s, writer: grammar.NewWriter(s.manifest.Script, s.corpus),
+		chains: map[*fonts.Font]*fonts.Chain{}, typefaces: make([]typeface, len(s.effects)),
 	}
+	g.rng = rand.New(&g.seed)
 	return g
+}
+
+func (g *Generator) chain(f *fonts.Font) *fonts.Chain {
+	if g.chains[f] == nil {
+		g.chains[f] = fonts.NewChain(f, g.fallbacks)
+	}
+	return g.chains[f]
 }
 
 // Sample returns the line with the given index in a split, which is valid until the next call.
 // It counts the candidates that it rejected on the way, by reason.
 func (g *Generator) Sample(split string, index int, rejected map[string]int) (*Sample, error) {
-	return g.make(split, index, manifest.PackageAt(g.counts[split], index), rejected)
+	pkg, place := manifest.PackageAt(g.counts[split], index)
+	return g.make(split, index, pkg, place, rejected)
 }
 
-func (g *Generator) make(split string, index, pkg int, rejected map[string]int) (*Sample, error) {
-	cause := "every label belonged to another split"
+func (g *Generator) make(split string, index, pkg, place int, rejected map[string]int) (*Sample, error) {
+	p, cause := &g.manifest.Packages[pkg], "every label belonged to another split; is the corpus very small?"
 	for attempt := range MaxAttempts {
 		g.seed.Seed(manifest.Stream(split, g.manifest.Seed, uint64(index), uint64(attempt)))
-		r := g.attempt(split, pkg)
+		face := g.typeface(split, pkg, place, attempt/attemptsPerStyle)
+		g.sample = Sample{Image: g.sample.Image, Package: p.ID, Font: face.font.Name}
+		var r *rejection
+		// Only the first attempt can be blank, or rejections would raise the share.
+		if augment.Happens(p.Text.Blank, g.rng) && attempt == 0 {
+			g.sample.Image.Fill(g.manifest.Height*(1+g.rng.IntN(8)), g.manifest.Height, 0)
+			g.print(split, pkg, nil, nil)
+		} else {
+			r = g.attempt(split, pkg, face)
+		}
 		if r == nil {
 			return &g.sample, nil
 		}
 		if rejected[r.reason]++; r.cause != nil {
-			cause = fmt.Sprintf("%s: %v", r.reason, r.cause)
+			cause = r.cause.Error()
 		}
 	}
-	return nil, fmt.Errorf("package %s: no usable line in %d attempts (%s)", g.manifest.Packages[pkg].ID, MaxAttempts, cause)
+	return nil, fmt.Errorf("package %s: no usable line in %d attempts (%s)", p.ID, MaxAttempts, cause)
 }
 
-func (g *Generator) attempt(split string, pkg int) *rejection {
-	m, p, s := g.manifest, &g.manifest.Packages[pkg], &g.sample
+// typeface returns what the line at a place in its package is set in. The split is in a style's seed,
+// so no style is in two splits.
+func (g *Generator) typeface(split string, pkg, place, round int) typeface {
+	p, choices := &g.manifest.Packages[pkg], g.fontsOf(split)
+	if p.Style == nil {
+		return typeface{font: choices[g.rng.IntN(len(choices))]}
+	}
+	seed, other := manifest.Stream(split+"/"+p.ID, g.manifest.Seed, uint64(place/p.Style.Lines), uint64(round))
+	face := &g.typefaces[pkg]
+	if face.font == nil || face.seed != seed {
+		rng := rand.New(rand.NewPCG(seed, other))
+		*face = typeface{seed: seed, font: choices[rng.IntN(len(choices))]}
+		if augment.Happens(p.Style.Share, rng) {
+			face.style = newStyle(p.Style, p.Layout.Size.Whole(rng), rng)
+		}
+	}
+	return *face
+}
+
+func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
+	m, p, s, chain := g.manifest, &g.manifest.Packages[pkg], &g.sample, g.chain(face.font)
 	s.Label = g.writer.Line(&p.Text, split != manifest.Train, g.rng)
-	if m.Owner(s.Label) != split {
+	text := []rune(s.Label)
+	if slices.ContainsFunc(text, script.IsJoiner) {
+		text = g.shaper.withoutIdleJoiners(text, chain)
+		s.Label = string(text)
+	}
+	switch err := script.Validate(s.Label); {
+	case m.Owner(s.Label) != split:
 		return &rejection{reason: otherSplit}
-	}
-	if err := script.Validate(s.Label); err != nil {
+	case g.isFrozen(s.Label):
+		return &rejection{reason: frozenLabel}
+	case err != nil:
 		return &rejection{invalidText, err}
+	case m.Script == manifest.Generic && script.Visual(script.Visual(s.Label)) != s.Label:
+		return &rejection{reason: ambiguous} // another label would look the same
 	}
-	text, font := []rune(s.Label), g.rng.IntN(len(g.fonts))
-	line, r := g.shaper.shape(text, g.chains[font])
+	line, r := g.shaper.shape(text, chain)
 	if r != nil {
 		return r
 	}
-	g.typesetter.draw(&s.Image, line, text, &p.Layout, m, g.rng)
+	if g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng); face.style != nil {
+		s.Style = fmt.Sprintf("%016x", face.seed)
+	}
+	g.print(split, pkg, text, line)
+	return nil
+}
 
-	s.Package, s.Font = p.ID, g.fonts[font].Name
-	s.Applied, s.Deferred = g.effects[pkg].Choose(g.rng), nil
+// print turns the sample's ink into its picture.
+func (g *Generator) print(split string, pkg int, text []rune, line []placed) {
+	m, s, w := g.manifest, &g.sample, &g.workspace
+	s.Applied = g.effects[pkg].Choose(g.rng)
 	if split == manifest.Train && m.Policy.Blur == manifest.OnTheFly {
 		s.Applied, s.Deferred = s.Applied.SplitAtBlur()
 	}
-	g.workspace.Print(&s.Image, m.Height, s.Applied, g.rng)
-	return nil
+	if w.Boxes = w.Boxes[:0]; m.Boxes {
+		s.Clusters, s.Words = gatherBoxes(text, line, g.typesetter.boxes)
+	}
+	for _, box := range slices.Concat(s.Clusters, s.Words) {
+		w.Boxes = append(w.Boxes, box.Pixels)
+	}
+	w.Print(&s.Image, m.Height, s.Applied, g.rng)
+	for i := range s.Clusters {
+		s.Clusters[i].Pixels = w.Boxes[i]
+	}
+	for i := range s.Words {
+		s.Words[i].Pixels = w.Boxes[len(s.Clusters)+i]
+	}
 }

@@ -26,7 +26,7 @@ func generator(t testing.TB, name string, change func(*manifest.Manifest)) *Gene
 	if change != nil {
 		change(m)
 	}
-	plan, files, err := NewPlan(m)
+	plan, files, err := NewPlan(t.Context(), m)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,13 +47,19 @@ func sample(t testing.TB, g *Generator, split string, index int) *Sample {
 }
 
 func TestSampleDependsOnlyOnPlanAndIndex(t *testing.T) {
-	forwards := generator(t, "v25", nil)
+	for _, name := range []string{"v25", "cham"} {
+		t.Run(name, func(t *testing.T) { testPurity(t, name) })
+	}
+}
+
+func testPurity(t *testing.T, name string) {
+	forwards := generator(t, name, nil)
 	var pixels [][]byte
 	for i := range 300 {
 		pixels = append(pixels, bytes.Clone(sample(t, forwards, "val", i).Image.Pix))
 	}
 	// Another training count, order and history of caches.
-	backwards := generator(t, "v25", func(m *manifest.Manifest) { m.Splits[0].Packages["pkg_01_cham_canonical"]++; m.Splits[0].Lines++ })
+	backwards := generator(t, name, func(m *manifest.Manifest) { m.Splits[0].Packages[m.Packages[0].ID]++; m.Splits[0].Lines++ })
 	for i, want := range slices.Backward(pixels) {
 		sample(t, backwards, manifest.Train, i)
 		if !bytes.Equal(sample(t, backwards, "val", i).Image.Pix, want) {
@@ -94,7 +100,7 @@ func TestNoInkTouchesAnEdge(t *testing.T) {
 func TestShaping(t *testing.T) {
 	g := generator(t, "v25", nil)
 	shape := func(text string) ([]placed, string) {
-		line, r := g.shaper.shape([]rune(text), g.chains[1])
+		line, r := g.shaper.shape([]rune(text), g.chain(g.fonts[1]))
 		if r != nil {
 			return nil, r.reason
 		}
@@ -119,8 +125,8 @@ func TestShaping(t *testing.T) {
 func TestFontsWithoutTheScriptFailAtOnce(t *testing.T) {
 	m, _ := manifest.Load("v25")
 	m.Fonts = []string{"NotoSans-Regular"}
-	_, _, err := NewPlan(m)
-	for _, want := range []string{"pkg_01_cham_canonical", "NotoSans-Regular", "U+AA"} {
+	_, _, err := NewPlan(t.Context(), m)
+	for _, want := range []string{"no font can draw", "NotoSans-Regular", "U+AA"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want it to name %s", err, want)
 		}
@@ -131,9 +137,9 @@ func TestDandaGap(t *testing.T) {
 	g, text := generator(t, "v25", nil), []rune{script.ChamDanda, script.ChamDanda}
 	for _, gap := range []int{2, 8} {
 		layout := manifest.Layout{Size: augment.Range{24, 24}, DandaGap: augment.Range{float64(gap), float64(gap)}}
-		line, _ := g.shaper.shape(text, g.chains[1])
+		line, _ := g.shaper.shape(text, g.chain(g.fonts[1]))
 		var ink, columns picture.Gray
-		g.typesetter.draw(&ink, line, text, &layout, g.manifest, rand.New(rand.NewPCG(1, 1)))
+		g.typesetter.draw(&ink, line, text, nil, &layout, g.manifest, rand.New(rand.NewPCG(1, 1)))
 		columns.Transpose(&ink)
 		blank := 0
 		for x, end := columns.InkRows(); x < end; x++ {
@@ -152,8 +158,8 @@ func TestRasteriseCoversTheArea(t *testing.T) {
 	square.measure()
 	for phase := range phases * phases {
 		b := square.rasterise(&new(typesetter).rasteriser, 20, image.Pt(phase%phases, phase/phases))
-		if area := simd.Sum(b.pix) / 255; area < 99 || area > 100 || b.left != -5 || b.top != -10 {
-			t.Errorf("phase %d: area %d at (%d, %d)", phase, area, b.left, b.top)
+		if area := simd.Sum(b.pix) / 255; area < 99 || area > 100 || b.box.Min != image.Pt(-5, -10) {
+			t.Errorf("phase %d: area %d at %v", phase, area, b.box)
 		}
 	}
 }

@@ -49,7 +49,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.PersistentFlags().Var(&logFormat, "log", "format of the progress on stderr")
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.PersistentPreRun = func(*cobra.Command, []string) { progress.Setup(stderr, logFormat.value == "json") }
-	root.AddCommand(runCommand(), synthCommand(), workerCommand(), trainCommand(), evalCommand(), readCommand(), verifyCommand(), normalizeCommand())
+	root.AddCommand(runCommand(), synthCommand(), workerCommand(), trainCommand(), evalCommand(), readCommand(),
+		verifyCommand(), inspectCommand(), fontsCommand(), normalizeCommand(), importCommand(), exportCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -10,11 +10,12 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	out, s, t := "", app.SynthOptions{Manifest: "v25"}, app.TrainOptions{}
+	out, s, t := "", app.SynthOptions{}, app.TrainOptions{}
 	cmd := &cobra.Command{
-		Use:     "run [MANIFEST] [--out DIR]",
-		Short:   "Make a dataset, train a recogniser on it, and evaluate that",
-		Long:    "Make a dataset in DIR/data, train a recogniser on it in DIR/model, and evaluate that. Run again, it resumes.\n" + manifestHelp(),
+		Use:   "run [MANIFEST] [--out DIR]",
+		Short: "Make a dataset, train a recogniser on it, and evaluate that",
+		Long: "Make a dataset in DIR/data, train a recogniser on it in DIR/model, and evaluate that. Run again, it resumes.\n" + manifestHelp() +
+			"\nThe default is v25, or generic for a --corpus that is not Cham.",
 		Example: "  akhar run\n  akhar run v25 --out ten-minutes --budget 10m",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: reports(func(ctx context.Context, args []string) (*app.RunResult, error) {

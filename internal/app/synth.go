@@ -16,18 +16,14 @@ import (
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/progress"
 	"github.com/akhar-ocr/akhar/internal/store"
-	"github.com/akhar-ocr/akhar/manifest"
-	"github.com/akhar-ocr/akhar/synth"
 )
 
 // SynthOptions say which dataset to build, and where.
 type SynthOptions struct {
-	Manifest, Out string
-	Lines         int     // 0: the manifest's
-	Seed          *uint64 // nil: the manifest's
-	Bake          bool
-	Jobs          int
-	NATS          string // empty: in this process
+	PlanOptions
+	Out  string
+	Jobs int
+	NATS string // empty: in this process
 }
 
 // SynthResult is a finished dataset.
@@ -42,11 +38,11 @@ type SynthResult struct {
 // Synth builds whatever a dataset lacks.
 func Synth(ctx context.Context, o *SynthOptions) (*SynthResult, error) {
 	start := time.Now()
-	plan, files, err := o.plan()
+	out, err := store.Open(o.Out)
 	if err != nil {
 		return nil, err
 	}
-	out, err := store.Open(o.Out)
+	p, err := o.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +53,18 @@ func Synth(ctx context.Context, o *SynthOptions) (*SynthResult, error) {
 		}
 		defer conn.Close()
 	}
-	d, err := dataset.Create(ctx, out, plan, files)
+	d, err := dataset.Create(ctx, out, p.Plan, p.files)
+	if err == nil && p.frozen != nil {
+		err = p.frozen.CopyTo(ctx, d)
+	}
 	if err != nil {
 		return nil, err
 	}
-	lines := plan.Manifest.Lines()
-	slog.Info("making lines; the words are invented, from a syllable grammar", "lines", lines, "shards", plan.Manifest.ShardCount())
+	lines, message := p.Manifest.Lines(), "making lines"
+	if p.Inputs.Corpus == nil {
+		message += "; with no --corpus, the words are invented by a syllable grammar"
+	}
+	slog.Info(message, "lines", lines, "shards", p.Manifest.ShardCount(), "fonts", len(p.Inputs.Fonts))
 
 	result, bar := &SynthResult{Dataset: o.Out}, progress.Resume("synth", 0)
 	defer bar.Done()
@@ -83,34 +85,20 @@ func Synth(ctx context.Context, o *SynthOptions) (*SynthResult, error) {
 	return result, nil
 }
 
-func (o *SynthOptions) plan() (*manifest.Plan, synth.Files, error) {
-	m, err := manifest.Load(o.Manifest)
-	if err != nil {
-		return nil, nil, err
+func comma(n int) string { return humanize.Comma(int64(n)) }
+
+func describe(location string, s *dataset.Summary) string {
+	return fmt.Sprintf("%s@%s: %s lines, %s", location, s.ID[:dataset.ShortID], comma(s.Lines), humanize.Bytes(uint64(s.Bytes)))
+}
+
+func printRejections(w io.Writer, rejected map[string]int) {
+	for _, reason := range slices.Sorted(maps.Keys(rejected)) {
+		fmt.Fprintf(w, "  candidates drawn again, for %s: %s\n", reason, comma(rejected[reason]))
 	}
-	if o.Lines > 0 {
-		if err := m.Scale(o.Lines); err != nil {
-			return nil, nil, err
-		}
-	}
-	if o.Seed != nil {
-		m.Seed = *o.Seed
-	}
-	if o.Bake {
-		m.Policy.Blur = manifest.Baked
-	}
-	plan, files, err := synth.NewPlan(m)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", o.Manifest, err)
-	}
-	return plan, files, nil
 }
 
 // Print writes the result for people.
 func (r *SynthResult) Print(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s lines, %s, in %.1f s (shards: %d made, %d already there)\n",
-		r.Dataset, humanize.Comma(int64(r.Lines)), humanize.Bytes(uint64(r.Bytes)), r.Seconds, r.Made, r.Kept)
-	for _, reason := range slices.Sorted(maps.Keys(r.Rejected)) {
-		fmt.Fprintf(w, "  candidates drawn again, for %s: %s\n", reason, humanize.Comma(int64(r.Rejected[reason])))
-	}
+	fmt.Fprintf(w, "%s, in %.1f s (shards: %d made, %d already there)\n", describe(r.Dataset, &r.Summary), r.Seconds, r.Made, r.Kept)
+	printRejections(w, r.Rejected)
 }

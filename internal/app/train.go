@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -167,8 +166,8 @@ func choose[T int | float64](preset *T, policy, flag T) string {
 
 // Print writes the result for people.
 func (r *TrainResult) Print(w io.Writer) {
-	fmt.Fprintf(w, "%s: %s steps, %s lines, in %s (%.0f lines/s", r.Model, humanize.Comma(int64(r.Step)),
-		humanize.Comma(int64(r.Lines)), time.Duration(r.Seconds*float64(time.Second)).Round(time.Second), r.Rate)
+	fmt.Fprintf(w, "%s: %s steps, %s lines, in %s (%.0f lines/s", r.Model, comma(r.Step),
+		comma(r.Lines), time.Duration(r.Seconds*float64(time.Second)).Round(time.Second), r.Rate)
 	if r.AlreadyDone {
 		fmt.Fprint(w, "; it was already finished)")
 	} else {

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/progress"
-	"github.com/akhar-ocr/akhar/internal/store"
 )
 
 // VerifyResult is what is wrong with a dataset.
@@ -20,11 +17,7 @@ type VerifyResult struct {
 
 // Verify checks a dataset. If it finds faults, it returns both them and an error.
 func Verify(ctx context.Context, location string) (*VerifyResult, error) {
-	s, err := store.Open(location)
-	if err != nil {
-		return nil, err
-	}
-	d, err := dataset.Open(ctx, s)
+	d, err := dataset.Locate(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +39,7 @@ func (r *VerifyResult) Print(w io.Writer) {
 		fmt.Fprintln(w, problem)
 	}
 	if r.Faults == 0 {
-		fmt.Fprintf(w, "%s: %s lines in %d shards; hashes, counts, images and labels are right, and no label is in two splits\n",
-			r.Dataset, humanize.Comma(int64(r.Lines)), r.Shards)
+		fmt.Fprintf(w, "%s: %s lines in %d shards, with the id %s; hashes, counts, images and labels are right, and no label is in two splits\n",
+			r.Dataset, comma(r.Lines), r.Shards, r.ID[:dataset.ShortID])
 	}
 }

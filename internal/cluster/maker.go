@@ -86,6 +86,9 @@ func (m *shardMaker) make(ctx context.Context, number int) (bool, error) {
 		return false, err
 	}
 
+	if plan.Split(shard.Split).Frozen > 0 {
+		return false, errors.New("its split is frozen, so it can only be copied: run synth again with --frozen")
+	}
 	b := m.take()
 	defer m.release(b)
 	b.writer.Reset(shard)
@@ -97,7 +100,10 @@ func (m *shardMaker) make(ctx context.Context, number int) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		meta := dataset.Meta{Package: s.Package, Font: s.Font, Effects: s.Applied.Names(), Deferred: s.Deferred.Names()}
+		meta := dataset.Meta{
+			Package: s.Package, Font: s.Font, Style: s.Style, Effects: s.Applied.Names(), Deferred: s.Deferred.Names(),
+			Clusters: boxes(s.Clusters), Words: boxes(s.Words),
+		}
 		if err := b.writer.Add(s.Label, b.encoder.Encode(&s.Image, s.Applied.Noisy()), &meta); err != nil {
 			return false, err
 		}
@@ -107,4 +113,11 @@ func (m *shardMaker) make(ctx context.Context, number int) (bool, error) {
 	}
 	linesTotal.Add(float64(shard.Lines))
 	return true, nil
+}
+
+func boxes(all []synth.Box) (stored []dataset.Box) {
+	for _, b := range all {
+		stored = append(stored, dataset.Box{Text: b.Text, Box: [4]int{b.Pixels.Min.X, b.Pixels.Min.Y, b.Pixels.Max.X, b.Pixels.Max.Y}})
+	}
+	return stored
 }

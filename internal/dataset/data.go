@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,22 +31,33 @@ func CountLines(parts []Part) int {
 	return lines
 }
 
+// EachLine visits the lines of the parts, in order.
+func EachLine(ctx context.Context, parts []Part, visit func(*Line) error) error {
+	for _, part := range parts {
+		lines, err := part.Read(ctx)
+		for i := 0; i < len(lines) && err == nil; i++ {
+			err = cmp.Or(ctx.Err(), visit(&lines[i]))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Data is what training and evaluation read: a dataset, or a folder of images with labels beside them.
 type Data struct {
 	Location string
 	ID       string             // changes when the lines do, and not when they move
 	Alphabet string             // every character that a label can hold
 	Manifest *manifest.Manifest // nil for a folder of images
+	Dataset  *Dataset           // likewise
 	splits   map[string][]Part  // a folder of images has one, with no name
 }
 
 // Load opens the data at a location. A dataset may be unfinished: reading a part then waits for it.
 func Load(ctx context.Context, location string) (*Data, error) {
-	s, err := store.Open(location)
-	if err != nil {
-		return nil, err
-	}
-	d, err := Open(ctx, s)
+	d, err := Locate(ctx, location)
 	if errors.Is(err, fs.ErrNotExist) && !store.IsS3(location) {
 		return loadPairs(location)
 	} else if err != nil {
@@ -61,7 +73,7 @@ func Load(ctx context.Context, location string) (*Data, error) {
 		}
 	}
 	m := &d.Plan.Manifest
-	data := &Data{Location: location, ID: d.PlanSHA, Alphabet: d.Plan.Alphabet, Manifest: m, splits: map[string][]Part{}}
+	data := &Data{Location: location, Dataset: d, ID: d.PlanSHA, Alphabet: d.Plan.Alphabet, Manifest: m, splits: map[string][]Part{}}
 	for i := range m.ShardCount() {
 		shard := m.ShardAt(i)
 		read := func(ctx context.Context) ([]Line, error) { return r.read(ctx, i) }
@@ -76,14 +88,17 @@ func (d *Data) Split(name string) ([]Part, error) {
 		name = ""
 	}
 	if d.splits[name] == nil {
-		return nil, fmt.Errorf("%s has no split %q (it has: %s)", d.Location, name, strings.Join(slices.Sorted(maps.Keys(d.splits)), ", "))
+		return nil, fmt.Errorf("%s has no split %q (it has: %s)", d.Location, name, strings.Join(d.Names(), ", "))
 	}
 	return d.splits[name], nil
 }
 
+// Names returns the names of the splits. A folder of images has one, which is empty.
+func (d *Data) Names() []string { return slices.Sorted(maps.Keys(d.splits)) }
+
 // Validation returns the splits that training may score. A folder of images has none.
 func (d *Data) Validation() (splits [][]Part) {
-	for _, name := range slices.Sorted(maps.Keys(d.splits)) {
+	for _, name := range d.Names() {
 		if manifest.Validates(name) {
 			splits = append(splits, d.splits[name])
 		}
@@ -112,6 +127,15 @@ func (d *Data) Evaluation(names []string) ([][]Part, error) {
 		splits = append(splits, parts)
 	}
 	return splits, nil
+}
+
+// Parts returns the parts of the named splits, or of all of them.
+func (d *Data) Parts(names []string) ([]Part, error) {
+	if names == nil {
+		names = d.Names()
+	}
+	splits, err := d.Evaluation(names)
+	return slices.Concat(splits...), err
 }
 
 // shardReader reads checked shards.

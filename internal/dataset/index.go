@@ -10,14 +10,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
 	"os"
 	"runtime"
+
+	"github.com/akhar-ocr/akhar/manifest"
 )
 
 // Summary is the part of an index that does not grow with the dataset.
 type Summary struct {
 	Format   int                       `json:"format"`
-	Plan     string                    `json:"plan"` // the SHA-256 of plan.json
+	Plan     string                    `json:"plan"`   // the SHA-256 of plan.json
+	ID       string                    `json:"id"`     // a hash of all shards' content
+	Splits   map[string]string         `json:"splits"` // the same for each split
 	Lines    int                       `json:"lines"`
 	Bytes    int64                     `json:"bytes"`
 	Packages map[string]map[string]int `json:"packages"` // lines, by split and package
@@ -41,17 +47,24 @@ type Entry struct {
 // Index reads the dataset's index, and checks that it lists the plan's shards.
 func (d *Dataset) Index(ctx context.Context) (*Index, error) {
 	var index Index
-	if _, err := d.readJSON(ctx, indexKey, &index); err != nil {
+	if _, err := d.readJSON(ctx, indexKey, &index); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is unfinished; the command that began it will finish it (%s: %w)", d.Store.URL(), indexKey, fs.ErrNotExist)
+	} else if err != nil {
 		return nil, err
 	}
 	m := &d.Plan.Manifest
 	if index.Plan != d.PlanSHA || len(index.Shards) != m.ShardCount() {
 		return nil, d.damaged(indexKey, errors.New("it does not match "+planKey))
 	}
+	var names contentHashes
 	for i, entry := range index.Shards {
-		if shard := m.ShardAt(i); entry.Path != shardKey(shard) || entry.Lines != shard.Lines {
+		shard := m.ShardAt(i)
+		if names.add(shard.Split, entry.SHA256); entry.Path != shardKey(shard) || entry.Lines != shard.Lines {
 			return nil, d.damaged(indexKey, fmt.Errorf("its entry for %s does not match %s", shardKey(shard), planKey))
 		}
+	}
+	if id, splits := names.sums(); id != index.ID || !maps.Equal(splits, index.Splits) {
+		return nil, d.damaged(indexKey, errors.New("its id is not that of its shards"))
 	}
 	return &index, nil
 }
@@ -109,12 +122,34 @@ func (l *Ledger) Add(i int, r *Receipt) error {
 	return nil
 }
 
+// each visits the records in the plan's order.
+func (l *Ledger) each(visit func(manifest.Shard, Entry) error) error {
+	m := &l.dataset.Plan.Manifest
+	records := bufio.NewReader(io.NewSectionReader(l.file, 0, int64(m.ShardCount())*recordBytes))
+	var record [recordBytes]byte
+	for i := range m.ShardCount() {
+		_, err := io.ReadFull(records, record[:])
+		if shard := m.ShardAt(i); err == nil {
+			err = visit(shard, Entry{shardKey(shard), int64(binary.BigEndian.Uint64(record[:])), shard.Lines, hex.EncodeToString(record[8:])})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Finish stores the index, once every shard has been added. It is written after the records,
 // in the same temporary file, with one shard on each line.
 func (l *Ledger) Finish(ctx context.Context) error {
 	m := &l.dataset.Plan.Manifest
 	end := int64(m.ShardCount()) * recordBytes
-	records, text := bufio.NewReader(io.NewSectionReader(l.file, 0, end)), io.NewOffsetWriter(l.file, end)
+	var names contentHashes
+	if err := l.each(func(shard manifest.Shard, entry Entry) error { names.add(shard.Split, entry.SHA256); return nil }); err != nil {
+		return err
+	}
+	l.ID, l.Splits = names.sums()
+	text := io.NewOffsetWriter(l.file, end)
 	out := bufio.NewWriter(text) // remembers its first error for Flush
 
 	summary, err := json.MarshalIndent(l.Summary, "", " ")
@@ -122,18 +157,13 @@ func (l *Ledger) Finish(ctx context.Context) error {
 		return err
 	}
 	separator := fmt.Sprintf("%s,\n \"shards\": [", summary[:len(summary)-len("\n}")])
-	var record [recordBytes]byte
-	for i := range m.ShardCount() {
-		if _, err := io.ReadFull(records, record[:]); err != nil {
-			return err
-		}
-		shard := m.ShardAt(i)
-		entry, err := json.Marshal(Entry{shardKey(shard), int64(binary.BigEndian.Uint64(record[:])), shard.Lines, hex.EncodeToString(record[8:])})
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(out, "%s\n  %s", separator, entry)
+	if err := l.each(func(_ manifest.Shard, entry Entry) error {
+		encoded, err := json.Marshal(entry)
+		fmt.Fprintf(out, "%s\n  %s", separator, encoded)
 		separator = ","
+		return err
+	}); err != nil {
+		return err
 	}
 	fmt.Fprint(out, "\n ]\n}\n")
 	if err := out.Flush(); err != nil {

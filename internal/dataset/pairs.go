@@ -23,9 +23,13 @@ const (
 	pairsPerPart  = 250
 )
 
-// loadPairs reads the labels of a folder in which each image NAME.png has a NAME.gt.txt.
+// loadPairs reads the labels of a folder in which each image NAME.png has a NAME.gt.txt, or of a PaddleOCR label file.
 func loadPairs(dir string) (*Data, error) {
-	lines, err := findPairs(dir)
+	find := findPairs
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		find = readList
+	}
+	lines, err := find(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -123,4 +127,41 @@ func readLabel(path string) (string, error) {
 		return "", errors.New("a label must be one line")
 	}
 	return script.Label(string(text)), nil
+}
+
+// readList returns the lines of a PaddleOCR label file, without their images. Each row is a path, a tab and a label.
+// Paths start from the file's folder or, as PaddleOCR's data_dir often does, from the one above.
+func readList(path string) (lines []Line, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	err = textfile.EachLine(f, func(number int, row string) error {
+		name, label, ok := strings.Cut(row, "\t")
+		if strings.TrimSpace(row) == "" {
+			return nil
+		} else if !ok || strings.Contains(strings.TrimSpace(label), "\t") || len(label) > maxLabelBytes {
+			return fmt.Errorf("line %d is not an image's path, one tab, and a label of at most %d bytes", number, maxLabelBytes)
+		}
+		name = filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
+		candidates := []string{filepath.Join(filepath.Dir(path), name), filepath.Join(filepath.Dir(path), "..", name)}
+		if filepath.IsAbs(name) {
+			candidates = []string{name}
+		}
+		for _, image := range candidates {
+			if _, err := os.Stat(image); err == nil {
+				lines = append(lines, Line{Key: image, Label: script.Label(label)})
+				return nil
+			}
+		}
+		return fmt.Errorf("line %d: there is no image %s", number, candidates[0])
+	})
+	if err == nil && lines == nil {
+		err = errors.New("it lists no image")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return lines, nil
 }

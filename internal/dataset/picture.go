@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 
@@ -26,4 +27,17 @@ func (d *Developer) Develop(line *Line, numbers ...uint64) (*picture.Gray, error
 	d.seed.Seed(manifest.Stream(line.Key, numbers...))
 	d.workspace.Apply(&d.picture, line.deferred, rand.New(&d.seed))
 	return &d.picture, nil
+}
+
+// PNG returns a line's finished picture as a PNG file, which is its own if that is what it has.
+// The file is valid until the encoder's next use.
+func (d *Developer) PNG(line *Line, encoder *picture.Encoder) ([]byte, error) {
+	img, err := d.Develop(line)
+	if err != nil {
+		return nil, err
+	}
+	if len(line.deferred) == 0 && bytes.HasPrefix(line.Image, []byte("\x89PNG")) {
+		return line.Image, nil
+	}
+	return encoder.Encode(img, true), nil
 }

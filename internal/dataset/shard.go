@@ -19,8 +19,17 @@ import (
 type Meta struct {
 	Package  string   `json:"package"`
 	Font     string   `json:"font"`
+	Style    string   `json:"style,omitempty"`    // names a derived typeface
 	Effects  []string `json:"effects"`            // in the pixels
 	Deferred []string `json:"deferred,omitempty"` // for whoever reads the line to apply
+	Clusters []Box    `json:"clusters,omitempty"`
+	Words    []Box    `json:"words,omitempty"`
+}
+
+// Box is where a part of a label is in its image.
+type Box struct {
+	Text string `json:"text"`
+	Box  [4]int `json:"box"` // left, top, right and bottom; the last two lie just outside
 }
 
 // Line is a labelled image.
@@ -87,8 +96,11 @@ func (d *Dataset) Commit(ctx context.Context, w *ShardWriter) error {
 	if err := w.tar.Close(); err != nil {
 		return err
 	}
-	data := w.archive.Bytes()
-	receipt, err := json.Marshal(Receipt{Format, d.PlanSHA, int64(len(data)), hash(data), w.packages, w.Rejected})
+	return d.store(ctx, w.shard, w.archive.Bytes(), w.packages, w.Rejected)
+}
+
+func (d *Dataset) store(ctx context.Context, shard manifest.Shard, data []byte, packages, rejected map[string]int) error {
+	receipt, err := json.Marshal(Receipt{Format, d.PlanSHA, int64(len(data)), hash(data), packages, rejected})
 	if err != nil {
 		return err
 	}
@@ -96,10 +108,10 @@ func (d *Dataset) Commit(ctx context.Context, w *ShardWriter) error {
 	if err := d.Unchanged(ctx); err != nil {
 		return err
 	}
-	if err := store.PutBytes(ctx, d.Store, shardKey(w.shard), data); err != nil {
+	if err := store.PutBytes(ctx, d.Store, shardKey(shard), data); err != nil {
 		return err
 	}
-	return store.PutBytes(ctx, d.Store, receiptKey(w.shard), receipt)
+	return store.PutBytes(ctx, d.Store, receiptKey(shard), receipt)
 }
 
 // Receipt returns a shard's receipt.

@@ -22,6 +22,7 @@ const maxProblems = 50
 
 // Verdict is what Verify found.
 type Verdict struct {
+	ID       string                    `json:"id"`
 	Lines    int                       `json:"lines"`
 	Shards   int                       `json:"shards"`
 	Packages map[string]map[string]int `json:"packages"` // lines, by split and package
@@ -43,14 +44,12 @@ type verifier struct {
 // in two splits. It calls advance with each shard's number of lines. An error means that it could not tell.
 func (d *Dataset) Verify(ctx context.Context, advance func(lines int)) (*Verdict, error) {
 	index, err := d.Index(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is unfinished, as it has no %s: run synth again to finish it", d.Store.URL(), indexKey)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	v := &verifier{shardReader: shardReader{Dataset: d, index: index}, owners: map[[2]uint64]string{}}
 	v.seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-	v.verdict = Verdict{Packages: map[string]map[string]int{}, Problems: []string{}}
+	v.verdict = Verdict{ID: index.ID, Packages: map[string]map[string]int{}, Problems: []string{}}
 	if v.alphabet, err = script.NewAlphabet(d.Plan.Alphabet, script.Logical); err != nil {
 		return nil, d.damaged(planKey, err)
 	}
@@ -107,7 +106,7 @@ func (v *verifier) checkShard(ctx context.Context, i int) error {
 	}
 	var img picture.Gray
 	for j := range lines {
-		if err := v.checkLine(&lines[j], &img); err != nil {
+		if err := v.checkLine(&lines[j], &img, v.Plan.Copied[shard.Split] == ""); err != nil {
 			_ = v.note(v.damaged(shardKey(shard), fmt.Errorf("%s: %w", lines[j].Key, err)))
 		}
 	}
@@ -131,17 +130,18 @@ func (v *verifier) checkShard(ctx context.Context, i int) error {
 	return nil
 }
 
-func (v *verifier) checkLine(line *Line, img *picture.Gray) error {
+func (v *verifier) checkLine(line *Line, img *picture.Gray, drawn bool) error {
 	if err := img.Decode(line.Image); err != nil {
 		return err
 	}
-	if height := v.Plan.Manifest.Height; img.H != height {
+	if height := v.Plan.Manifest.Height; drawn && img.H != height {
 		return fmt.Errorf("the image is %d pixels high, not %d", img.H, height)
 	}
 	if script.Label(line.Label) != line.Label {
 		return errors.New("the label is not in canonical form")
 	}
-	if _, err := v.alphabet.Encode(line.Label); err != nil {
+	// Real lines may have misprints, which their labels repeat.
+	if _, err := v.alphabet.Encode(line.Label); err != nil || !drawn {
 		return err
 	}
 	return script.Validate(line.Label)
@@ -150,10 +150,10 @@ func (v *verifier) checkLine(line *Line, img *picture.Gray) error {
 func (v *verifier) checkCounts() {
 	m := &v.Plan.Manifest
 	for _, split := range m.Splits {
-		for _, p := range m.Packages {
-			found, planned, indexed := v.verdict.Packages[split.Name][p.ID], split.Packages[p.ID], v.index.Packages[split.Name][p.ID]
+		for id, planned := range split.Packages {
+			found, indexed := v.verdict.Packages[split.Name][id], v.index.Packages[split.Name][id]
 			if found != planned || found != indexed {
-				v.fault("split %s has %d lines of %s; the plan says %d and the index %d", split.Name, found, p.ID, planned, indexed)
+				v.fault("split %s has %d lines of %s; the plan says %d and the index %d", split.Name, found, id, planned, indexed)
 			}
 		}
 	}

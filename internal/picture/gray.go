@@ -33,6 +33,12 @@ func (g *Gray) Fill(w, h int, level byte) {
 	}
 }
 
+// Copy sets g to src.
+func (g *Gray) Copy(src *Gray) {
+	g.Reshape(src.W, src.H)
+	copy(g.Pix, src.Pix)
+}
+
 // Row returns the pixels of row y.
 func (g *Gray) Row(y int) []byte { return g.Pix[y*g.W:][:g.W] }
 

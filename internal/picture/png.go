@@ -9,7 +9,12 @@ import (
 
 // Encoder writes grey PNG files, far faster than image/png and somewhat larger.
 // The zero value is ready; it keeps its buffers, so use one per goroutine.
-type Encoder struct{ file, rows []byte }
+type Encoder struct {
+	// Software, if set, is written into each file as the program that made it.
+	Software string
+
+	file, rows []byte
+}
 
 // Encode returns g as a PNG file, which is valid until the next call. Noise hardly compresses,
 // so a noisy image is stored as it is, which also makes it quick to load.
@@ -26,6 +31,9 @@ func (e *Encoder) Encode(g *Gray, noisy bool) []byte {
 	e.chunk("IHDR", func(b []byte) []byte {
 		return append(put(put(b, uint32(g.W)), uint32(g.H)), 8, 0, 0, 0, 0) // 8-bit grey, not interlaced
 	})
+	if e.Software != "" {
+		e.chunk("tEXt", func(b []byte) []byte { return append(b, "Software\x00"+e.Software...) })
+	}
 	e.chunk("IDAT", func(b []byte) []byte {
 		return put(deflate(append(b, 0x78, 0x01), e.rows), simd.Adler32(e.rows)) // a zlib stream
 	})

@@ -12,6 +12,15 @@ type Window struct{ X, Y, W, H int }
 type Resizer struct {
 	a, b Gray
 	taps []simd.Tap
+
+	repeatEdges bool
+}
+
+// Scale sets dst to all of src, scaled to w×h.
+func (r *Resizer) Scale(dst, src *Gray, w, h int) {
+	r.repeatEdges = true
+	r.Resize(dst, src, Window{W: src.W * Sub, H: src.H * Sub}, w, h)
+	r.repeatEdges = false
 }
 
 // Resize sets dst to the window of src, scaled to w×h. What lies outside src counts as 0.
@@ -38,8 +47,8 @@ func (r *Resizer) resampleRows(dst, src *Gray, from, span, n int) {
 		r.taps = r.taps[:0]
 		shares := Shares{Total: total}
 		for row := first; row <= last; row++ {
-			if share := shares.Next(weight(row)); share > 0 && 0 <= row && row < src.H {
-				r.taps = append(r.taps, simd.Tap{Offset: int32(row * src.W), Weight: share})
+			if share := shares.Next(weight(row)); share > 0 && (r.repeatEdges || 0 <= row && row < src.H) {
+				r.taps = append(r.taps, simd.Tap{Offset: int32(min(max(row, 0), src.H-1) * src.W), Weight: share})
 			}
 		}
 		simd.Filter(dst.Row(y), src.Pix, r.taps)

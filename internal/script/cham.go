@@ -93,9 +93,10 @@ func orderCham(text []rune) {
 	}
 }
 
-// ToDrawn moves Cham left vowels and the medial RA in front of their base, where the reader sees them.
+// ToDrawn puts characters where the reader sees them: Cham left vowels and the medial RA in front of
+// their base, and text that runs from right to left reversed.
 func ToDrawn(s string) string {
-	text := []rune(s)
+	text := []rune(Visual(s))
 	drawn := make([]rune, 0, len(text))
 	for i := 0; i < len(text); {
 		if !isChamBase(text[i]) {
@@ -129,5 +130,5 @@ func FromDrawn(s string) string {
 		}
 		i = base + 1
 	}
-	return Normalize(string(text))
+	return Normalize(Visual(string(text)))
 }

@@ -3,10 +3,11 @@ package script
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/rivo/uniseg"
+	"github.com/go-text/typesetting/segmenter"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -18,11 +19,24 @@ func Normalize(s string) string {
 	return string(text)
 }
 
-// Label returns s as a line's label: normalised, trimmed, with one plain space between words.
+// Label returns s as a line's label: normalised, trimmed, with one plain space between words,
+// and without the characters that only steer a text editor.
 // Drawing, alphabets and scoring all rest on this one form.
 func Label(s string) string {
+	if strings.ContainsFunc(s, isSteering) {
+		s = string(slices.DeleteFunc([]rune(s), isSteering))
+	}
 	return Normalize(strings.Join(strings.Fields(s), " "))
 }
+
+// isSteering reports whether r is a soft hyphen, a zero-width space, a byte order mark or a mark of direction.
+func isSteering(r rune) bool {
+	return r == '\u00AD' || r == '\u200B' || r == '\u2060' || r == '\uFEFF' ||
+		(r == '\u061C' || '\u200E' <= r && r <= '\u2069') && unicode.Is(unicode.Bidi_Control, r)
+}
+
+// IsJoiner reports whether r is a zero-width joiner or non-joiner, which may change the shapes around it.
+func IsJoiner(r rune) bool { return r == '\u200C' || r == '\u200D' }
 
 // Fault is a place where text breaks a rule of its script.
 type Fault struct {
@@ -65,6 +79,10 @@ func brokenRule(previous, r rune) string {
 		}
 	case unicode.IsControl(r) && !unicode.IsSpace(r):
 		return "is a control character"
+	case r == unicode.ReplacementChar:
+		return "stands for bytes that were lost"
+	case r == previous && unicode.IsMark(r):
+		return "is a doubled sign"
 	case unicode.IsSpace(previous) && unicode.IsMark(r):
 		return "is a sign with no letter to carry it"
 	}
@@ -73,11 +91,11 @@ func brokenRule(previous, r rune) string {
 
 // Aksharas splits s into written syllables, which are its grapheme clusters.
 func Aksharas(s string) []string {
+	var clusters segmenter.Segmenter
+	clusters.Init([]rune(s))
 	var aksharas []string
-	for state := -1; s != ""; {
-		var cluster string
-		cluster, s, _, state = uniseg.FirstGraphemeClusterInString(s, state)
-		aksharas = append(aksharas, cluster)
+	for each := clusters.GraphemeIterator(); each.Next(); {
+		aksharas = append(aksharas, string(each.Grapheme().Text))
 	}
 	return aksharas
 }

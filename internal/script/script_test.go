@@ -112,3 +112,39 @@ func TestAlphabet(t *testing.T) {
 		t.Error("a character outside the alphabet was dropped in silence")
 	}
 }
+
+func TestVisualOrder(t *testing.T) {
+	for logical, want := range map[string]string{
+		"plain (text)":          "plain (text)",
+		"אבג דה":                "הד גבא",
+		"אבג 12.5 (דה) ab cd ו": "ו ab cd )הד( 12.5 גבא",
+		"one אב two":            "one בא two",
+	} {
+		if got := ToDrawn(logical); got != want || FromDrawn(got) != logical {
+			t.Errorf("%+q is drawn as %+q, and comes back as %+q", logical, got, FromDrawn(got))
+		}
+	}
+}
+
+// Unicode's own cases lie outside the repository.
+func TestAksharasAreGraphemeClusters(t *testing.T) {
+	if got := Aksharas("స్త్రీలు"); !slices.Equal(got, []string{"స్త్రీ", "లు"}) {
+		t.Errorf("got %q", got)
+	}
+	cases, err := os.ReadFile("../../../shared/data/conformance/GraphemeBreakTest.txt")
+	if err != nil {
+		t.Skip(err)
+	}
+	for row := range strings.Lines(string(cases)) {
+		row, _, _ = strings.Cut(row, "#")
+		var want []string
+		for cluster := range strings.SplitSeq(strings.ReplaceAll(row, "×", ""), "÷") {
+			if text(cluster) != "" {
+				want = append(want, text(cluster))
+			}
+		}
+		if got := Aksharas(strings.Join(want, "")); !slices.Equal(got, want) {
+			t.Errorf("%s: got %+q", row, got)
+		}
+	}
+}

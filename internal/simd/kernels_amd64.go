@@ -25,3 +25,6 @@ func transposeAVX2(dst []byte, src []byte, width int, height int)
 
 //go:noescape
 func adlerAVX2(data []byte) (sum int, weighted int)
+
+//go:noescape
+func quantiseAVX2(rows []byte, width int, q *Quantiser)

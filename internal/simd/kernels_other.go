@@ -11,5 +11,6 @@ var (
 	excessAVX2    func(dst, a, b []byte, floor, gain int)
 	sumAVX2       func(pix []byte) int
 	transposeAVX2 func(dst, src []byte, width, height int)
+	quantiseAVX2  func(rows []byte, width int, q *Quantiser)
 	adlerAVX2     func(data []byte) (sum, weighted int)
 )

@@ -79,6 +79,17 @@ func Stamp(dst []byte, stride int, src []byte, width int) {
 	}
 }
 
+// Add adds src to dst, and clamps.
+func Add(dst, src []byte) {
+	whole := len(dst) &^ 15
+	if whole > 0 {
+		Stamp(dst, 0, src[:whole], whole)
+	}
+	for i := whole; i < len(dst); i++ {
+		dst[i] = byte(min(int(dst[i])+int(src[i]), 255))
+	}
+}
+
 // Excess sets dst[i] to (a[i] − b[i] − floor) × gain / 16, clamped. The gain is at most 255.
 // dst must not overlap the others.
 func Excess(dst, a, b []byte, floor, gain byte) {

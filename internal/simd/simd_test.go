@@ -47,6 +47,15 @@ func TestAssemblyEqualsPortable(t *testing.T) {
 		"Excess": func(rng *rand.Rand, dst []byte, n int) {
 			Excess(dst[:n], randomBytes(rng, n), randomBytes(rng, n), byte(rng.IntN(40)), byte(rng.Uint32()))
 		},
+		"Quantise": func(rng *rand.Rand, dst []byte, n int) {
+			var q Quantiser
+			var steps [8][8]int
+			for i := range 64 {
+				steps[i/8][i%8] = 1 + rng.IntN(1+n%255)
+			}
+			q.SetSteps(&steps)
+			q.Quantise(dst[:n&^127])
+		},
 		"Sum": func(rng *rand.Rand, dst []byte, n int) {
 			sum := Sum(randomBytes(rng, n))
 			dst[0], dst[1] = byte(sum), byte(sum>>8)

@@ -16,8 +16,9 @@ func (s syllable) append(word []byte, rng *rand.Rand) []byte {
 }
 
 type chamGrammar struct {
-	leading, last      syllable
-	ueOrWA, threeTiers syllable
+	leading, last        syllable
+	ueOrWA, threeTiers   syllable
+	leftVowel, lookAlike syllable
 }
 
 // chamTables holds frequencies per thousand syllables, counted in the 20,542 words of a dictionary
@@ -47,6 +48,12 @@ var chamTables = sync.OnceValue(func() *chamGrammar {
 			append(cham(`00:250 06:250 13:250 1A:250`), lastBase...),
 			cham(`32:8 36:5 3229:2 3629:2 362A 362E`),
 			final,
+		},
+		leftVowel: syllable{lastBase, cham(`:5 34:3 36 35`), cham(`2F 30:2 2F31:2 2F2E 2F29 2F2E29`), final},
+		lookAlike: syllable{
+			cham(`15 0A 14 1F 1D 25 21 08 13 24 02 05`),
+			cham(`:3 2A 2B`),
+			cham(`:2 45 4A 43`),
 		},
 		threeTiers: syllable{
 			lastBase,

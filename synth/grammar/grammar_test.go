@@ -14,7 +14,7 @@ import (
 var chamWord = regexp.MustCompile(`[\x{AA00}-\x{AA4D}]+`)
 
 func lines(kind string, heldOut bool, n int) []string {
-	w, rng, all := NewWriter(), rand.New(rand.NewPCG(1, 1)), make([]string, n)
+	w, rng, all := NewWriter(manifest.Cham, nil), rand.New(rand.NewPCG(1, 1)), make([]string, n)
 	for i := range all {
 		all[i] = w.Line(&manifest.Text{Kind: kind, Words: augment.Range{3, 5}, Punctuation: 0.1}, heldOut, rng)
 	}
@@ -24,7 +24,8 @@ func lines(kind string, heldOut bool, n int) []string {
 func TestLinesFollowTheirRecipe(t *testing.T) {
 	const word = `[\x{AA00}-\x{AA4D}]+`
 	for kind, pattern := range map[string]string{
-		manifest.Prose:        `꩜?W([,.;:?!]? W){2,4}(꩝꩝|[꩝꩞꩟.,?!])?`,
+		manifest.Prose:        `꩜?[(“‘"]?W(([,.;:?!)”’"]| -)? [(“‘"]?W){2,4}(꩝꩝|[꩝꩞꩟.,?!)”’"])?`,
+		manifest.Hard:         `([꩑-꩙][꩐-꩙]?[꩞꩝] )?W( W){2,4}`,
 		manifest.Bilingual:    `W( W){2,4}( \([^()]+\)|(:| -| –) [^()]+)`,
 		manifest.Stanza:       `[꩑-꩙][꩐-꩙]?[꩞꩝]( W){3,5}(꩝꩝| –|[꩝꩞:?!])`,
 		manifest.MinimalPairs: `W((꩝꩝|[꩝꩞])? W){2,4}(꩝꩝)?`,
@@ -35,9 +36,23 @@ func TestLinesFollowTheirRecipe(t *testing.T) {
 				t.Fatalf("%s: %q (%v)", kind, line, script.Validate(line))
 			}
 		}
-		if alphabet := Alphabet(kind); script.Characters(append(all, alphabet)...) != alphabet {
+		if alphabet := Alphabet(manifest.Cham, &manifest.Text{Kind: kind}); script.Characters(append(all, alphabet)...) != alphabet {
 			t.Errorf("%s writes characters outside its alphabet", kind)
 		}
+	}
+}
+
+func TestTelugu(t *testing.T) {
+	w, rng, recipe := NewWriter(manifest.Telugu, nil), rand.New(rand.NewPCG(1, 1)), &manifest.Text{Kind: manifest.Prose, Words: augment.Range{3, 5}, Punctuation: 0.2}
+	var all []string
+	for range 10_000 {
+		line := w.Line(recipe, false, rng)
+		if all = append(all, line); script.Label(line) != line || script.Validate(line) != nil {
+			t.Fatalf("%q (%v)", line, script.Validate(line))
+		}
+	}
+	if got, want := script.Characters(all...), Alphabet(manifest.Telugu, recipe); got != want {
+		t.Errorf("it writes %s\nits alphabet is %s", got, want)
 	}
 }
 

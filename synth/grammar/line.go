@@ -1,17 +1,18 @@
-// Package grammar invents the text of lines, from syllable grammars of Cham and Vietnamese.
+// Package grammar writes the text of lines, from a corpus and from syllable grammars of Cham, Telugu and Vietnamese.
 package grammar
 
 import (
-	"bytes"
-	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/synth/corpus"
 )
 
 const (
@@ -22,31 +23,38 @@ const (
 var (
 	proseOpening   = cham(`:97 5C:3`)
 	proseEnding    = append(cham(`:50 5D:16 5D5D:8 5E:12 5F:3`), plain(`.:6 ?:2 !:2 ,:1`)...)
-	proseMarks     = plain(`,:8 .:3 ;:1 ::1 ?:1 !:1`)
+	proseMarks     = plain(`,:8 .:3 ;:1 ::1 ?:1 !:1 _-:1`)
+	proseBrackets  = plain(`(_):4 “_”:2 ‘_’ "_"`)
 	stanzaOpening  = cham(`5E:3 5D`)
 	stanzaEnding   = append(cham(`5E:4 5D:3 5D5D:2`), plain(`::2 _– ? !`)...)
 	glossSeparator = plain(`_(:4 :_:2 _-_:2 _–_:2`)
 	glossSymbols   = plain(`% + = * # & § °`)
 )
 
-// Alphabet returns every character that text of this kind can hold.
-func Alphabet(kind string) string {
-	all := []rune{' '}
+// Alphabet returns every character that the grammar can write by a recipe.
+func Alphabet(scriptName string, recipe *manifest.Text) string {
+	all := []string{" "}
+	if recipe.Kind == manifest.Prose && (recipe.Punctuation > 0 || scriptName == manifest.Cham) {
+		all = slices.Concat(all, proseMarks, proseBrackets)
+	}
+	if scriptName == manifest.Telugu {
+		all = append(all, teluguTables().letters(), asciiDigits)
+	}
+	if scriptName != manifest.Cham {
+		return script.Characters(all...)
+	}
 	for r := '\uAA00'; r <= script.ChamTripleDanda; r++ {
 		if script.IsCham(r) {
-			all = append(all, r)
+			all = append(all, string(r))
 		}
 	}
-	var extra []string
-	switch kind {
-	case manifest.Prose:
-		extra = append(append(extra, proseEnding...), proseMarks...)
+	switch recipe.Kind {
 	case manifest.Stanza:
-		extra = stanzaEnding
+		all = append(all, stanzaEnding...)
 	case manifest.Bilingual:
-		extra = append(append(append(extra, glossSeparator...), glossSymbols...), ")/", asciiDigits, vietnameseTables().letters())
+		all = slices.Concat(all, glossSeparator, glossSymbols, []string{")/", asciiDigits, VietnameseLetters()})
 	}
-	return script.Characters(string(all), strings.Join(extra, ""))
+	return script.Characters(all...)
 }
 
 // wordMaker appends a word.
@@ -54,25 +62,35 @@ type wordMaker func(text []byte, rng *rand.Rand) []byte
 
 // Writer writes lines. It keeps a buffer, so use one per goroutine.
 type Writer struct {
-	plain, ueOrWA, threeTiers, vietnamese wordMaker
+	script string
+	corpus *corpus.Corpus
+	plain  wordMaker // nil if the script has no grammar
 
 	text    []byte
 	rng     *rand.Rand
 	heldOut bool
+	reading bool // this line's plain words come from the cursor
+	cursor  corpus.Cursor
 }
 
-// NewWriter returns a Writer.
-func NewWriter() *Writer {
-	g := chamTables()
-	return &Writer{
-		plain: g.word(g.last), ueOrWA: g.word(g.ueOrWA), threeTiers: g.word(g.threeTiers),
-		vietnamese: vietnameseTables().word,
+// NewWriter returns a Writer for a script. The corpus may be nil, unless the script is generic.
+func NewWriter(scriptName string, c *corpus.Corpus) *Writer {
+	w := &Writer{script: scriptName, corpus: c}
+	switch scriptName {
+	case manifest.Cham:
+		w.plain = chamTables().word(chamTables().last)
+	case manifest.Telugu:
+		w.plain = teluguTables().word
 	}
+	return w
 }
 
 // Line returns a label by the recipe. Its words are all held out for evaluation, or none is.
 func (w *Writer) Line(recipe *manifest.Text, heldOut bool, rng *rand.Rand) string {
 	w.text, w.rng, w.heldOut = w.text[:0], rng, heldOut
+	if w.reading = w.corpus != nil && (w.plain == nil || !augment.Happens(*recipe.Invented, rng)); w.reading {
+		w.cursor = w.corpus.Cursor(heldOut)
+	}
 	words := recipe.Words.Whole(rng)
 	switch recipe.Kind {
 	case manifest.Prose:
@@ -83,14 +101,19 @@ func (w *Writer) Line(recipe *manifest.Text, heldOut bool, rng *rand.Rand) strin
 		w.stanza(words)
 	case manifest.MinimalPairs:
 		w.minimalPairs(words)
+	case manifest.Hard:
+		w.hard(words)
+	}
+	if w.reading { // two pieces may meet that never did in the corpus
+		return script.Label(string(w.text))
 	}
 	return string(w.text)
 }
 
 func (w *Writer) write(s string) { w.text = append(w.text, s...) }
 
-// word appends a word from this line's side of the hold-out.
-func (w *Writer) word(maker wordMaker) {
+// invent appends a word from this line's side of the hold-out.
+func (w *Writer) invent(maker wordMaker) {
 	for start := len(w.text); ; w.text = w.text[:start] {
 		if w.text = maker(w.text, w.rng); manifest.HeldOut(w.text[start:]) == w.heldOut {
 			return
@@ -98,88 +121,72 @@ func (w *Writer) word(maker wordMaker) {
 	}
 }
 
-// words appends n words with a separator between them.
-func (w *Writer) words(n int, maker wordMaker, separator string) {
+// word appends an ordinary word.
+func (w *Writer) word() {
+	if w.reading {
+		w.text = w.cursor.Word(w.text, w.rng)
+	} else {
+		w.invent(w.plain)
+	}
+}
+
+// space appends the space between two ordinary words, unless the corpus has none there.
+func (w *Writer) space() {
+	if !w.reading || !w.cursor.Joined() {
+		w.write(" ")
+	}
+}
+
+func (w *Writer) words(n int) {
 	for i := range n {
 		if i > 0 {
-			w.write(separator)
+			w.space()
 		}
-		w.word(maker)
+		w.word()
+	}
+}
+
+// inventAll appends n words with spaces between them.
+func (w *Writer) inventAll(n int, maker wordMaker) {
+	for i := range n {
+		if i > 0 {
+			w.write(" ")
+		}
+		w.invent(maker)
+	}
+}
+
+// punctuate appends a mark, unless the corpus has put one there.
+func (w *Writer) punctuate(marks table) {
+	if last, _ := utf8.DecodeLastRune(w.text); !unicode.IsPunct(last) {
+		w.write(marks.pick(w.rng))
 	}
 }
 
 func (w *Writer) prose(words int, recipe *manifest.Text) {
-	w.write(proseOpening.pick(w.rng))
-	if augment.Happens(recipe.Unspaced, w.rng) {
-		w.words(words, w.plain, "")
-	} else {
-		for range words - 1 {
-			if w.word(w.plain); augment.Happens(recipe.Punctuation, w.rng) {
-				w.write(proseMarks.pick(w.rng))
+	if w.script == manifest.Cham {
+		w.write(proseOpening.pick(w.rng))
+	}
+	spaced := !augment.Happens(recipe.Unspaced, w.rng)
+	for i := range words {
+		last, marked := i == words-1, spaced && augment.Happens(recipe.Punctuation, w.rng)
+		switch {
+		case marked && w.rng.IntN(6) == 0:
+			left, right, _ := strings.Cut(proseBrackets.pick(w.rng), " ")
+			w.write(left)
+			w.word()
+			w.write(right)
+		case marked && w.script == manifest.Telugu && w.rng.IntN(5) == 0:
+			w.write(strconv.Itoa(w.rng.IntN(1 << w.rng.IntN(14))))
+		default:
+			if w.word(); last && w.script == manifest.Cham {
+				w.punctuate(proseEnding)
+			} else if marked {
+				w.punctuate(proseMarks)
 			}
-			w.write(" ")
 		}
-		w.word(w.plain)
-	}
-	w.write(proseEnding.pick(w.rng))
-}
-
-// stanza is the only home of Cham digits. Noto draws three of them exactly like letters,
-// and a reader can tell them apart here: no other line starts with a word and a danda.
-func (w *Writer) stanza(words int) {
-	for _, digit := range strconv.Itoa(1 + w.rng.IntN(99)) {
-		w.text = utf8.AppendRune(w.text, script.ChamDigitZero+digit-'0')
-	}
-	w.write(stanzaOpening.pick(w.rng) + " ")
-	w.words(words, w.plain, " ")
-	w.write(stanzaEnding.pick(w.rng))
-}
-
-func (w *Writer) minimalPairs(words int) {
-	switch w.rng.IntN(3) {
-	case 0:
-		w.words(words, w.ueOrWA, " ")
-	case 1:
-		w.words(words, w.threeTiers, " ")
-	default:
-		first := min(max(words/2, 2), words)
-		w.words(first, w.plain, " ")
-		if words > first {
-			w.write([]string{twoDandas, twoDandas, string(script.ChamDanda), string(script.ChamDoubleDanda)}[w.rng.IntN(4)] + " ")
-			w.words(words-first, w.plain, " ")
+		if spaced && !last {
+			w.space()
 		}
-		w.write(twoDandas)
 	}
-}
-
-func (w *Writer) bilingual(words int) {
-	w.words(words, w.plain, " ")
-	separator := glossSeparator.pick(w.rng)
-	w.write(separator)
-	switch roll := w.rng.IntN(20); {
-	case roll < 2:
-		w.text = fmt.Appendf(w.text, "%d/%d/%d", 1+w.rng.IntN(28), 1+w.rng.IntN(12), 1400+w.rng.IntN(700))
-	case roll < 4:
-		w.gloss(1)
-		w.text = fmt.Appendf(w.text, " %d%s", w.rng.IntN(200), glossSymbols.pick(w.rng))
-	default:
-		w.gloss(1 + w.rng.IntN(3))
-	}
-	if strings.HasSuffix(separator, "(") {
-		w.write(")")
-	}
-}
-
-// gloss appends Vietnamese words, at times with a capital or all in capitals.
-func (w *Writer) gloss(words int) {
-	start := len(w.text)
-	w.words(words, w.vietnamese, " ")
-	capitals := 0
-	switch roll := w.rng.IntN(20); {
-	case roll < 1:
-		capitals = len(w.text) - start
-	case roll < 7:
-		_, capitals = utf8.DecodeRune(w.text[start:])
-	}
-	w.text = append(w.text[:start], append(bytes.ToUpper(w.text[start:start+capitals]), w.text[start+capitals:]...)...)
 }

@@ -33,8 +33,10 @@ func plain(list string) table {
 	return newTable(list, func(entry string) string { return strings.ReplaceAll(entry, "_", " ") })
 }
 
-// cham reads a table whose entries are pairs of hex digits, each standing for U+AAxx.
-func cham(list string) table {
+func cham(list string) table { return inBlock(0xAA00, list) }
+
+// inBlock reads a table whose entries are pairs of hex digits, each a code point's place in a block.
+func inBlock(block rune, list string) table {
 	return newTable(list, func(entry string) string {
 		var text []rune
 		for ; entry != ""; entry = entry[2:] {
@@ -42,7 +44,7 @@ func cham(list string) table {
 			if err != nil {
 				panic(err)
 			}
-			text = append(text, 0xAA00+rune(low))
+			text = append(text, block+rune(low))
 		}
 		return string(text)
 	})

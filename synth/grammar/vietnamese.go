@@ -56,10 +56,10 @@ func (g vietnameseGrammar) word(word []byte, rng *rand.Rand) []byte {
 	return append(append(word, r.onsets.pick(rng)...), r.toned.pick(rng)...)
 }
 
-// letters returns every letter that the grammar writes, in both cases, with repeats.
-func (g vietnameseGrammar) letters() string {
+// VietnameseLetters returns every letter that the grammar writes, in both cases, with repeats.
+func VietnameseLetters() string {
 	var parts []string
-	for _, r := range g {
+	for _, r := range vietnameseTables() {
 		parts = append(append(parts, r.toned...), slices.Compact(slices.Clone(r.onsets))...)
 	}
 	all := strings.Join(parts, "")

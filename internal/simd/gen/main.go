@@ -17,6 +17,7 @@ func main() {
 	sum()
 	transpose()
 	adler()
+	quantise()
 	Generate()
 }
 

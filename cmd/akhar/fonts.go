@@ -1,0 +1,23 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/akhar-ocr/akhar/internal/app"
+)
+
+func fontsCommand() *cobra.Command {
+	var fonts, corpus []string
+	cmd := &cobra.Command{
+		Use:     "fonts [--font PATH]… [--corpus FILE]…",
+		Short:   "Show how much of a text each font can draw",
+		Example: "  akhar fonts\n  akhar fonts --font ~/fonts --corpus novel.txt",
+		Args:    cobra.NoArgs,
+		RunE:    reports(func(ctx context.Context, _ []string) (*app.FontsResult, error) { return app.Fonts(ctx, fonts, corpus) }),
+	}
+	cmd.Flags().StringArrayVar(&fonts, "font", nil, "a font file or folder at `PATH`; may be repeated (default: the bundled fonts)")
+	cmd.Flags().StringArrayVar(&corpus, "corpus", nil, "a text `FILE`; may be repeated (default: Cham, Telugu and Vietnamese)")
+	return cmd
+}

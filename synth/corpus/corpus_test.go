@@ -1,0 +1,70 @@
+package corpus
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/akhar-ocr/akhar/internal/testkit"
+)
+
+func noZ(word string) error {
+	if strings.Contains(word, "z") {
+		return errors.New("no font has z")
+	}
+	return nil
+}
+
+func TestReadCleansAndReports(t *testing.T) {
+	path := Write(t.TempDir(), "text.txt", "\uFEFFone\u00A0\ttwo \r\n\r\n  \nꨯꨕ so\u00ADft\n\u200C\nꨆꨪꨪ\nిక\nlazy\nక\u0C46\u0C56\na\nb\nc")
+	text, report, err := Read(t.Context(), []string{path}, noZ)
+	if want := "one two\nꨕꨯ soft\nకై\na\nb\nc\n"; err != nil || string(text) != want {
+		t.Fatalf("got %q, %v; want %q", text, err, want)
+	}
+	want := []string{
+		":5: nothing in it leaves ink", ":6: character 3, U+AA2A, is a doubled sign",
+		":7: character 1, U+0C3F, is a sign with no letter to carry it", ":8: no font has z",
+	}
+	if got := strings.ReplaceAll(strings.Join(report.Examples, "\n"), path, ""); got != strings.Join(want, "\n") || report.Skipped != 4 {
+		t.Errorf("%d skipped:\n%s", report.Skipped, got)
+	}
+	for content, want := range map[string]string{"\n \n": "no text", "ok\n\xE9t\xE9\n": "text.txt: line 2: encoding: invalid UTF-8"} {
+		_, _, err := Read(t.Context(), []string{Write(t.TempDir(), "text.txt", content)}, noZ)
+		WantError(t, err, want)
+	}
+}
+
+func TestUnspacedTextIsCutBetweenAksharas(t *testing.T) {
+	line := strings.Repeat("ស្ត្រីខ្មែរ", 30)
+	text, _, err := Read(t.Context(), []string{Write(t.TempDir(), "text.txt", line)}, noZ)
+	Check(err)
+	c, rng := New(text), rand.New(rand.NewPCG(1, 1))
+	for range 100 {
+		cursor := c.Cursor(false)
+		label := cursor.Word(nil, rng)
+		if cursor.Joined() {
+			label = cursor.Word(label, rng)
+		}
+		if first := []rune(string(label))[0]; !strings.Contains(line, string(label)) || len(label) > 90 || !strings.ContainsRune("សខរ", first) {
+			t.Fatalf("got %s", label)
+		}
+	}
+	if strings.ContainsRune(c.Characters(), joint) {
+		t.Error("the joint is in the alphabet")
+	}
+}
+
+func TestThinningKeepsAnEvenSample(t *testing.T) {
+	r := &reader{drawable: noZ, threshold: math.MaxUint64, good: map[string]struct{}{}}
+	Check(r.readFile(t.Context(), Write(t.TempDir(), "text.txt", strings.Repeat("early\n", 9000)+strings.Repeat("late\n", 9000))))
+	r.thin()
+	r.thin()
+	counts := []int{strings.Count(string(r.text), "early\n"), strings.Count(string(r.text), "late\n")}
+	if slices.Min(counts) < 3850 || slices.Max(counts) > 4150 || len(r.hashes) != counts[0]+counts[1] {
+		t.Error(fmt.Sprint("kept ", counts, ", want about 4,000 of each"))
+	}
+}

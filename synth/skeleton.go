@@ -1,0 +1,67 @@
+package synth
+
+import (
+	"image"
+	"math"
+)
+
+// normal is the length of a unit normal.
+const normal = 1024
+
+// skeleton is an outline with what a style needs to reshape it.
+type skeleton struct {
+	contours []contour
+	stroke   int // the mean thickness
+}
+
+type contour struct {
+	points, normals []image.Point // the normals point away from the ink
+	counter         bool          // a small hole; a large one is the letter's body
+	centre          image.Point
+}
+
+// root is exact, and so the same on every processor.
+func root(n int) int { return int(math.Sqrt(float64(n))) }
+
+func length(p image.Point) int { return root(p.X*p.X + p.Y*p.Y) }
+
+func unit(p image.Point) image.Point { return p.Mul(normal).Div(max(length(p), 1)) }
+
+func newSkeleton(o *outline) *skeleton {
+	s, area, perimeter := &skeleton{}, 0, 1
+	var areas []int // doubled, and signed by the direction
+	for _, corners := range o.contours {
+		var c contour
+		areas = append(areas, 0)
+		for i, from := range corners {
+			to := corners[(i+1)%len(corners)]
+			areas[len(areas)-1] += from.X*to.Y - to.X*from.Y
+			// Long edges get more points, so that a warp bends them.
+			distance := length(to.Sub(from))
+			pieces := (distance + em/6 - 1) / (em / 6)
+			for piece := range pieces {
+				c.points = append(c.points, from.Add(to.Sub(from).Mul(piece).Div(pieces)))
+				c.centre = c.centre.Add(c.points[len(c.points)-1])
+			}
+			perimeter += distance
+		}
+		c.centre = c.centre.Div(max(len(c.points), 1))
+		s.contours, area = append(s.contours, c), area+areas[len(areas)-1]
+	}
+	// TrueType and CFF outlines run opposite ways round their ink.
+	outwards := 1
+	if area < 0 {
+		outwards = -1
+	}
+	s.stroke = outwards * area / perimeter
+	for i := range s.contours {
+		c := &s.contours[i]
+		c.counter = outwards*areas[i] < 0 && -outwards*areas[i] < 2*(em/4)*(em/4)
+		for j, p := range c.points {
+			before, after := c.points[(j+len(c.points)-1)%len(c.points)], c.points[(j+1)%len(c.points)]
+			along := unit(unit(p.Sub(before)).Add(unit(after.Sub(p))))
+			c.normals = append(c.normals, image.Pt(along.Y, -along.X).Mul(outwards))
+		}
+	}
+	return s
+}

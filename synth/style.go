@@ -1,0 +1,168 @@
+package synth
+
+import (
+	"image"
+	"math/rand/v2"
+
+	"golang.org/x/image/vector"
+
+	"github.com/akhar-ocr/akhar/augment"
+	"github.com/akhar-ocr/akhar/manifest"
+)
+
+const (
+	thousand = augment.Unit
+	// bodyHeight is about the height of letters without their marks, in most scripts.
+	bodyHeight = em * 56 / 100
+	// thinnest is the least thickness of a stroke that a style has thinned, in thousandths of a pixel.
+	thinnest = 900
+	// thickest is the most that a style thickens a stroke to, so that small loops and gaps survive.
+	thickest = em * 17 / 100
+)
+
+// style is a typeface derived from a font's outlines. Lengths are in 1/em, and factors in thousandths.
+type style struct {
+	size             int // pixels to the em
+	weight, contrast int // changes to a stroke's thickness, as factors of it
+	nib              image.Point
+	fill             int // how far the undersides of arches hang down
+	counters         int // the factor by which holes shrink
+	width, slant     int
+	rise, drop       int // the factors for what lies above and below the body
+	warp, jitter     int
+	markSize         int
+	markShift, lift  int
+
+	seed   uint64
+	random rand.PCG
+	made   map[*glyph]*derived
+}
+
+// derived is a style's form of a glyph.
+type derived struct {
+	glyph
+	stretch int // the factor on its advance
+}
+
+// newStyle draws a style. A real face has a few marked traits and not all at once,
+// so each trait that can be absent is absent from some styles.
+func newStyle(ranges *manifest.Style, size int, rng *rand.Rand) *style {
+	sometimes := func(percent int, r augment.Range) int {
+		if v := r.Draw(rng); rng.IntN(100) < percent || r[0] > 0 {
+			return v
+		}
+		return 0
+	}
+	ems := func(thousandths int) int { return thousandths * em / thousand }
+	angle := 90*thousand + (rng.IntN(151)+rng.IntN(31)-90)*thousand // most nibs thicken the level strokes
+	s := &style{
+		size: size, weight: ranges.Weight.Draw(rng), contrast: sometimes(70, ranges.Contrast),
+		nib:  image.Pt(augment.Cosine(angle), augment.Sine(angle)).Mul(normal).Div(augment.One),
+		fill: ems(sometimes(45, ranges.Fill)), counters: sometimes(40, ranges.Counters),
+		width: ranges.Width.Draw(rng), slant: augment.Sine(sometimes(45, ranges.Slant)) * thousand / augment.One,
+		rise: ranges.Extenders.Draw(rng), drop: ranges.Extenders.Draw(rng),
+		warp: ems(ranges.Warp.Draw(rng)), jitter: ems(ranges.Jitter.Draw(rng)),
+		markSize: ranges.MarkSize.Draw(rng), markShift: ems(ranges.MarkShift.Draw(rng)), lift: ems(sometimes(50, ranges.Punctuation)),
+		seed: rng.Uint64(), made: map[*glyph]*derived{},
+	}
+	s.weight -= s.contrast / 3 // contrast thins one way as it thickens the other
+	return s
+}
+
+// place maps a point of the font's plane to the style's.
+func (s *style) place(p image.Point) image.Point {
+	if p.Y > 0 {
+		p.Y = p.Y * s.drop / thousand
+	} else if p.Y < -bodyHeight {
+		p.Y = (p.Y+bodyHeight)*s.rise/thousand - bodyHeight
+	}
+	return image.Pt((p.X*s.width-p.Y*s.slant)/thousand, p.Y)
+}
+
+// apply replaces a line's glyphs with the style's. Handwriting draws on rng to make each one anew.
+func (s *style) apply(line []placed, text []rune, r *vector.Rasterizer, rng *rand.Rand) {
+	for i := range line {
+		p := &line[i]
+		d := s.made[p.glyph]
+		if d == nil || s.jitter > 0 {
+			d = s.derive(p.glyph, r, rng)
+		}
+		// The outline was placed as if it stood on the baseline, so its offset only has to follow.
+		offset := image.Pt((p.offset.X*s.width-p.offset.Y*s.slant)/thousand, p.offset.Y)
+		if c := text[p.cluster]; c == ',' || c == '.' {
+			offset = offset.Add(s.place(image.Pt(0, -s.lift)))
+		}
+		p.glyph, p.offset, p.advance = &d.glyph, offset, p.advance*s.width/thousand*d.stretch/thousand
+	}
+}
+
+// derive makes the style's form of a glyph. That depends on the style and the glyph alone, but for handwriting.
+func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived {
+	d := &derived{stretch: thousand}
+	if s.made[g] = d; g.box.Empty() {
+		return d
+	}
+	if g.skeleton == nil {
+		g.skeleton = newSkeleton(&g.outline)
+	}
+	s.random.Seed(manifest.Stream("glyph", s.seed, uint64(g.id)))
+	rng := rand.New(&s.random)
+	around := func(spread int) int { return rng.IntN(2*spread+1) - spread }
+
+	// A letter stretches from its right end, where marks attach. A mark grows from its middle.
+	scale, pivot, shift := image.Pt(thousand+around(s.warp*thousand/em/2), thousand), image.Pt(g.advance, 0), image.Point{}
+	if g.advance == 0 {
+		scale = image.Pt(s.markSize+around(s.warp*thousand/em), s.markSize+around(s.warp*thousand/em))
+		pivot, shift = g.box.Min.Add(g.box.Max).Div(2), image.Pt(around(s.markShift), around(s.markShift*2/3))
+	} else {
+		d.stretch, shift.X = scale.X, g.advance*(scale.X-thousand)/thousand
+	}
+	warps := []*warp{newWarp(g.box, s.warp, rng)}
+	if s.jitter > 0 {
+		warps = append(warps, newWarp(g.box, s.jitter, hand))
+		shift.Y += hand.IntN(s.jitter/3+1) - s.jitter/6
+	}
+	for _, c := range g.skeleton.contours {
+		if len(c.points) == 0 {
+			continue
+		}
+		points := make([]image.Point, len(c.points))
+		for i, from := range c.points {
+			to := s.reweigh(g, &c, i, max(min(scale.X*s.width/thousand, scale.Y), 1))
+			for _, w := range warps {
+				to = to.Add(w.at(from))
+			}
+			to = to.Sub(pivot)
+			points[i] = s.place(image.Pt(to.X*scale.X/thousand, to.Y*scale.Y/thousand).Add(pivot).Add(shift))
+		}
+		d.contours = append(d.contours, points)
+	}
+	d.measure()
+	b := d.rasterise(r, s.size, image.Point{})
+	d.styled = &b
+	return d
+}
+
+// reweigh returns a point of a glyph after the changes to its strokes. The glyph will then shrink by at most the factor.
+func (s *style) reweigh(g *glyph, c *contour, i, factor int) image.Point {
+	p, n, stroke, mark := c.points[i], c.normals[i], g.skeleton.stroke, g.advance == 0
+	facing := (n.X*s.nib.X + n.Y*s.nib.Y) / normal
+	change := stroke * (s.weight + s.contrast*facing*facing/(normal*normal)) / thousand
+	hairline := max(thinnest*em/s.size/factor, stroke*2/5)
+	if mark {
+		// Marks differ by details that thickening would close, and a dot cannot spare any ink.
+		change, hairline = change/3, hairline*5/4
+	}
+	change = max(min(change, max(thickest-stroke, 0)), min(hairline-stroke, stroke))
+	p = p.Add(n.Mul(change).Div(2 * normal))
+	if mark {
+		return p
+	}
+	if height := -p.Y - bodyHeight/3; n.Y > 0 && height > 0 && -p.Y < bodyHeight {
+		p.Y += s.fill * n.Y * n.Y / (normal * normal) * min(height, bodyHeight/3) / (bodyHeight / 3)
+	}
+	if c.counter {
+		p = p.Add(c.centre.Sub(p).Mul(s.counters).Div(thousand))
+	}
+	return p
+}

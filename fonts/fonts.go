@@ -2,12 +2,12 @@ package fonts
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/font/opentype"
-	"github.com/go-text/typesetting/font/opentype/tables"
 	"golang.org/x/image/font/sfnt"
 
 	"github.com/akhar-ocr/akhar/internal/script"
@@ -81,17 +81,20 @@ func facesOf(name string, data []byte) (faces []*Font, err error) {
 // instances returns a variable font's named instances, spread evenly if there are too many, or else the font.
 func instances(f Font, loader *opentype.Loader) (faces []*Font) {
 	raw, _ := loader.RawTable(opentype.MustNewTag("fvar")) // none, in a static font
-	fvar, _, err := tables.ParseFvar(raw)
-	if err != nil || len(fvar.Instances) == 0 {
+	// The table is read here because go-text v0.3.5 gets every instance but the first wrong.
+	var header struct{ _, _, Start, _, Axes, AxisSize, Instances, InstanceSize uint16 }
+	if _, err := binary.Decode(raw, binary.BigEndian, &header); err != nil || header.Instances == 0 {
 		return []*Font{&f}
 	}
-	count := min(len(fvar.Instances), maxInstances)
+	axes, total := raw[header.Start:], int(header.Instances)
+	records, count := axes[int(header.Axes)*int(header.AxisSize):], min(total, maxInstances)
 	for n := range count {
-		instance := f
-		instance.Axes = fvar.Instances[n*len(fvar.Instances)/count].Coordinates
-		for i, axis := range fvar.Axis {
-			if instance.Name += fmt.Sprintf("@%s=%v", axis.Tag, instance.Axes[i]); axis.Tag.String() == "wght" {
-				instance.Weight = int(instance.Axes[i])
+		instance, record := f, records[n*total/count*int(header.InstanceSize):]
+		for i := range int(header.Axes) {
+			tag, value := string(axes[i*int(header.AxisSize):][:4]), float32(int32(binary.BigEndian.Uint32(record[4+4*i:])))/(1<<16)
+			instance.Name, instance.Axes = fmt.Sprintf("%s@%s=%v", instance.Name, tag, value), append(instance.Axes, value)
+			if tag == "wght" {
+				instance.Weight = int(value)
 			}
 		}
 		faces = append(faces, &instance)

@@ -67,7 +67,7 @@ func TestVariableFontGivesItsNamedInstances(t *testing.T) {
 		}
 		return width
 	}
-	if thin.Weight >= thick.Weight || widthOf(thin) == widthOf(thick) || !strings.Contains(thick.Name, "@wght=") {
+	if len(faces) != 5 || thin.Weight != 300 || thick.Weight != 700 || widthOf(thin) == widthOf(thick) || !strings.Contains(thick.Name, "@wght=") {
 		t.Errorf("%s and %s are alike", thin.Name, thick.Name)
 	}
 }

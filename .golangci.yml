@@ -8,7 +8,7 @@ linters:
     misspell:
       locale: UK
       # Names that Go, NATS and the design fix.
-      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize]
+      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize, humanize]
     revive:
       rules:
         - name: exported

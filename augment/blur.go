@@ -35,7 +35,8 @@ func (w *Workspace) tremorBlur(ranges []Range) {
 // trace blurs along a path that covers length thousandths of a pixel, its first pixel included.
 // At each step, the rate at which the heading turns changes by up to jerk.
 func (w *Workspace) trace(length, heading, jerk int) {
-	points := append(w.spread.points[:0], point{})
+	points := w.spread.points[:0]
+	points = append(points, point{})
 	var at point // in 1/One steps
 	turn, step := 0, point{Cosine(heading), Sine(heading)}
 	for range (length - Unit) * picture.Sub / Unit / pathStep {

@@ -16,6 +16,7 @@ type Style struct {
 	Contrast    augment.Range `yaml:"contrast" json:"contrast"`
 	Fill        augment.Range `yaml:"fill" json:"fill"`
 	Counters    augment.Range `yaml:"counters" json:"counters"`
+	Terminals   augment.Range `yaml:"terminals" json:"terminals"`
 	Warp        augment.Range `yaml:"warp" json:"warp"`
 	Extenders   augment.Range `yaml:"extenders" json:"extenders"`
 	MarkSize    augment.Range `yaml:"mark_size" json:"mark_size"`
@@ -31,8 +32,8 @@ func (s *Style) UnmarshalYAML(decode func(any) error) error {
 		Share: 0.95, Lines: 32,
 		Weight: augment.Range{-0.5, 0.4}, Width: augment.Range{0.55, 1.15}, Slant: augment.Range{-8, 24},
 		Contrast: augment.Range{0, 1.6}, Fill: augment.Range{0, 0.22}, Counters: augment.Range{0, 0.9},
-		Warp: augment.Range{0.05, 0.25}, Extenders: augment.Range{0.8, 1.3},
-		MarkSize: augment.Range{0.8, 1.5}, MarkShift: augment.Range{0, 0.12}, Punctuation: augment.Range{0, 0.55},
+		Warp: augment.Range{0.08, 0.3}, Terminals: augment.Range{0, 0.9}, Extenders: augment.Range{0.8, 1.3},
+		MarkSize: augment.Range{0.8, 1.5}, MarkShift: augment.Range{0, 0.12},
 	}
 	return decode((*plain)(s))
 }
@@ -50,11 +51,12 @@ func (s *Style) check() error {
 		within("style.contrast", s.Contrast, 0, 2.5),
 		within("style.fill", s.Fill, 0, 0.35),
 		within("style.counters", s.Counters, 0, 1),
+		within("style.terminals", s.Terminals, 0, 1),
 		within("style.warp", s.Warp, 0, 0.45),
 		within("style.extenders", s.Extenders, 0.6, 1.6),
 		within("style.mark_size", s.MarkSize, 0.6, 2),
 		within("style.mark_shift", s.MarkShift, 0, 0.2),
-		within("style.punctuation_lift", s.Punctuation, 0, 0.7),
+		within("style.punctuation_lift", s.Punctuation, -0.5, 0.7),
 		within("style.jitter", s.Jitter, 0, 0.3),
 	)
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,6 +32,14 @@ func shapeLikeHarfBuzz(s *shaper, f *fonts.Font, text []rune) string {
 	return "[" + strings.Join(glyphs, "|") + "]"
 }
 
+// go-text v0.3.5 by itself misses this kerning; see mendDigests.
+func TestLookupsSkipNoGlyph(t *testing.T) {
+	f := Must(fonts.Load([]string{"NotoSerifTelugu-Regular"}, ""))[0]
+	if got := shapeLikeHarfBuzz(&shaper{}, f, []rune("క్కో")); got != "[401+695|726+421]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAgreesWithHarfBuzz(t *testing.T) {
 	if _, err := exec.LookPath("hb-shape"); err != nil {
 		t.Skip(err)
@@ -41,7 +48,7 @@ func TestAgreesWithHarfBuzz(t *testing.T) {
 		system + "NotoSansKhmer-Regular.ttf": {"ភាសាខ្មែរ ស្ត្រី"}, system + "NotoSansDevanagari-Regular.ttf": {"क्षत्रिय कीर्ति"},
 		system + "NotoNaskhArabic-Regular.ttf": {"السَّلَام عليكم"},
 	}
-	for name, font := range map[string]string{"v25": "NotoSansCham-Bold", "telugu": "NotoSansTelugu-Regular"} {
+	for name, font := range map[string]string{"v25": "NotoSansCham-Bold", "telugu": "NotoSerifTelugu-Regular"} {
 		g, path := generator(t, name, nil), "../fonts/bundled/"+font+".ttf"
 		for i := range 400 {
 			label := sample(t, g, manifest.Train, i).Label
@@ -51,7 +58,6 @@ func TestAgreesWithHarfBuzz(t *testing.T) {
 		}
 	}
 	var s shaper
-	advances := regexp.MustCompile(`\+\d+`)
 	for path, lines := range texts {
 		faces, err := fonts.Load([]string{path}, "")
 		if err != nil {
@@ -61,12 +67,7 @@ func TestAgreesWithHarfBuzz(t *testing.T) {
 		list := Write(t.TempDir(), "lines", strings.Join(lines, "\n")+"\n")
 		want := strings.Split(string(Must(exec.Command("hb-shape", "--no-glyph-names", "--no-clusters", "--text-file", list, path).Output())), "\n")
 		for i, line := range lines {
-			got := shapeLikeHarfBuzz(&s, faces[0], []rune(line))
-			if strings.Contains(path, "Telugu") {
-				// go-text v0.3.5 misses some of these fonts' pair kerning, which is at most 0.1 em.
-				got, want[i] = advances.ReplaceAllString(got, ""), advances.ReplaceAllString(want[i], "")
-			}
-			if got != want[i] {
+			if got := shapeLikeHarfBuzz(&s, faces[0], []rune(line)); got != want[i] {
 				t.Errorf("%s in %s:\ngot  %s\nwant %s", line, path, got, want[i])
 			}
 		}

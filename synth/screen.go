@@ -40,6 +40,7 @@ func Assess(f *fonts.Font, counts map[rune]int) Fitness {
 	}
 	if fitness.Coverage < 0.5 {
 		lacking := slices.DeleteFunc([]rune(fitness.Missing), func(r rune) bool { return !unicode.IsLetter(r) })
+		slices.SortStableFunc(lacking, func(a, b rune) int { return counts[b] - counts[a] })
 		fitness.Flaw = fmt.Sprintf("it lacks most of the letters, such as %U", lacking[:min(len(lacking), 4)])
 	} else if probe := failedProbe(f, counts); probe != "" {
 		fitness.Flaw = fmt.Sprintf("it has the letters, but cannot shape %s (%U)", probe, []rune(probe))

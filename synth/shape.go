@@ -80,7 +80,7 @@ func (s *shaper) face(f *fonts.Font) *face {
 	if s.faces[f] == nil {
 		outlines := f.NewFace()
 		circle, _ := outlines.NominalGlyph(dottedCircle)
-		s.faces[f] = &face{f.Name, outlines, harfbuzz.NewFont(outlines), circle, map[font.GID]*glyph{}}
+		s.faces[f] = &face{f.Name, outlines, mendDigests(harfbuzz.NewFont(outlines)), circle, map[font.GID]*glyph{}}
 	}
 	return s.faces[f]
 }

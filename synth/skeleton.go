@@ -3,6 +3,8 @@ package synth
 import (
 	"image"
 	"math"
+
+	"github.com/akhar-ocr/akhar/augment"
 )
 
 // normal is the length of a unit normal.
@@ -11,7 +13,9 @@ const normal = 1024
 // skeleton is an outline with what a style needs to reshape it.
 type skeleton struct {
 	contours []contour
-	stroke   int // the mean thickness
+	ends     []image.Point // the middles of the strokes' free ends
+	winding  int           // 1 or −1: the way that outlines run round their ink
+	stroke   int           // the mean thickness
 }
 
 type contour struct {
@@ -62,6 +66,34 @@ func newSkeleton(o *outline) *skeleton {
 			along := unit(unit(p.Sub(before)).Add(unit(after.Sub(p))))
 			c.normals = append(c.normals, image.Pt(along.Y, -along.X).Mul(outwards))
 		}
+		s.findEnds(c)
 	}
+	s.winding = outwards
 	return s
+}
+
+// findEnds looks for a stroke that is cut off square: a short edge between two sharp outward corners.
+func (s *skeleton) findEnds(c *contour) {
+	n := len(c.points)
+	for i, from := range c.points {
+		to := c.points[(i+1)%n]
+		before, after := unit(from.Sub(c.points[(i+n-1)%n])), unit(c.points[(i+2)%n].Sub(to))
+		width, outward := length(to.Sub(from)), c.normals[i].Add(c.normals[(i+1)%n])
+		if s.stroke/2 < width && width < 2*s.stroke && dot(before, after) < -normal*normal*3/4 && dot(before, outward) > 0 {
+			s.ends = append(s.ends, from.Add(to).Div(2))
+		}
+	}
+}
+
+func dot(a, b image.Point) int { return a.X*b.X + a.Y*b.Y }
+
+// ball returns a round contour of ink.
+func (s *skeleton) ball(centre image.Point, radius int) []image.Point {
+	const corners = 10
+	points := make([]image.Point, corners)
+	for i := range points {
+		angle := s.winding * i * 360 * augment.Unit / corners
+		points[i] = centre.Add(image.Pt(augment.Cosine(angle), augment.Sine(angle)).Mul(radius).Div(augment.One))
+	}
+	return points
 }

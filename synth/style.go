@@ -27,6 +27,7 @@ type style struct {
 	nib              image.Point
 	fill             int // how far the undersides of arches hang down
 	counters         int // the factor by which holes shrink
+	terminals        int // the share of stroke ends that get a ball
 	width, slant     int
 	rise, drop       int // the factors for what lies above and below the body
 	warp, jitter     int
@@ -59,10 +60,11 @@ func newStyle(ranges *manifest.Style, size int, rng *rand.Rand) *style {
 		size: size, weight: ranges.Weight.Draw(rng), contrast: sometimes(70, ranges.Contrast),
 		nib:  image.Pt(augment.Cosine(angle), augment.Sine(angle)).Mul(normal).Div(augment.One),
 		fill: ems(sometimes(45, ranges.Fill)), counters: sometimes(40, ranges.Counters),
-		width: ranges.Width.Draw(rng), slant: augment.Sine(sometimes(45, ranges.Slant)) * thousand / augment.One,
+		terminals: sometimes(50, ranges.Terminals),
+		width:     ranges.Width.Draw(rng), slant: augment.Sine(sometimes(45, ranges.Slant)) * thousand / augment.One,
 		rise: ranges.Extenders.Draw(rng), drop: ranges.Extenders.Draw(rng),
 		warp: ems(ranges.Warp.Draw(rng)), jitter: ems(ranges.Jitter.Draw(rng)),
-		markSize: ranges.MarkSize.Draw(rng), markShift: ems(ranges.MarkShift.Draw(rng)), lift: ems(sometimes(50, ranges.Punctuation)),
+		markSize: ranges.MarkSize.Draw(rng), markShift: ems(ranges.MarkShift.Draw(rng)), lift: ems(ranges.Punctuation.Draw(rng)),
 		seed: rng.Uint64(), made: map[*glyph]*derived{},
 	}
 	s.weight -= s.contrast / 3 // contrast thins one way as it thickens the other
@@ -110,8 +112,8 @@ func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived
 	around := func(spread int) int { return rng.IntN(2*spread+1) - spread }
 
 	// A letter stretches from its right end, where marks attach. A mark grows from its middle.
-	scale, pivot, shift := image.Pt(thousand+around(s.warp*thousand/em/2), thousand), image.Pt(g.advance, 0), image.Point{}
-	if g.advance == 0 {
+	scale, pivot, shift := image.Pt(thousand+around(s.warp*thousand/em*2/3), thousand+around(s.warp*thousand/em/4)), image.Pt(g.advance, 0), image.Point{}
+	if g.advance == 0 || g.box.Dx() < em/4 && g.box.Dy() < em/3 { // commas and stops vary as marks do
 		scale = image.Pt(s.markSize+around(s.warp*thousand/em), s.markSize+around(s.warp*thousand/em))
 		pivot, shift = g.box.Min.Add(g.box.Max).Div(2), image.Pt(around(s.markShift), around(s.markShift*2/3))
 	} else {
@@ -122,18 +124,26 @@ func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived
 		warps = append(warps, newWarp(g.box, s.jitter, hand))
 		shift.Y += hand.IntN(s.jitter/3+1) - s.jitter/6
 	}
+	// move takes a point that was at from, and is now at to, the rest of its way.
+	move := func(from, to image.Point) image.Point {
+		for _, w := range warps {
+			to = to.Add(w.at(from))
+		}
+		to = to.Sub(pivot)
+		return s.place(image.Pt(to.X*scale.X/thousand, to.Y*scale.Y/thousand).Add(pivot).Add(shift))
+	}
+	for _, end := range g.skeleton.ends {
+		if g.advance > 0 && rng.IntN(thousand) < s.terminals {
+			d.contours = append(d.contours, g.skeleton.ball(move(end, end), em*(45+rng.IntN(40))/thousand))
+		}
+	}
 	for _, c := range g.skeleton.contours {
 		if len(c.points) == 0 {
 			continue
 		}
 		points := make([]image.Point, len(c.points))
 		for i, from := range c.points {
-			to := s.reweigh(g, &c, i, max(min(scale.X*s.width/thousand, scale.Y), 1))
-			for _, w := range warps {
-				to = to.Add(w.at(from))
-			}
-			to = to.Sub(pivot)
-			points[i] = s.place(image.Pt(to.X*scale.X/thousand, to.Y*scale.Y/thousand).Add(pivot).Add(shift))
+			points[i] = move(from, s.reweigh(g, &c, i, max(min(scale.X*s.width/thousand, scale.Y), 1)))
 		}
 		d.contours = append(d.contours, points)
 	}
@@ -146,7 +156,7 @@ func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived
 // reweigh returns a point of a glyph after the changes to its strokes. The glyph will then shrink by at most the factor.
 func (s *style) reweigh(g *glyph, c *contour, i, factor int) image.Point {
 	p, n, stroke, mark := c.points[i], c.normals[i], g.skeleton.stroke, g.advance == 0
-	facing := (n.X*s.nib.X + n.Y*s.nib.Y) / normal
+	facing := dot(n, s.nib) / normal
 	change := stroke * (s.weight + s.contrast*facing*facing/(normal*normal)) / thousand
 	hairline := max(thinnest*em/s.size/factor, stroke*2/5)
 	if mark {

@@ -35,7 +35,7 @@ func BenchmarkCluster(b *testing.B) {
 		for i, way := range ways {
 			out, start := way.out+strconv.Itoa(round), time.Now()
 			finishes(b, startAkhar(b, env, append([]string{"synth", "v25", "--lines", strconv.Itoa(lines), "--out", out}, way.flags...)...), 0)
-			ways[i].rates = append(way.rates, lines/time.Since(start).Seconds())
+			ways[i].rates = append(ways[i].rates, lines/time.Since(start).Seconds())
 			Check(os.RemoveAll(out))
 		}
 	}

@@ -94,8 +94,8 @@ func (r *rig) inject(f fault) { r.fault.Store(&f) }
 
 func (r *rig) akhar(args ...string) *Process { return startAkhar(r.t, r.env, args...) }
 
-func (r *rig) worker(args ...string) *Process {
-	return r.akhar(append([]string{"worker", "--jobs", "1", "--nats", r.nats.Address}, args...)...)
+func (r *rig) worker() *Process {
+	return r.akhar("worker", "--jobs", "1", "--nats", r.nats.Address)
 }
 
 func (r *rig) coordinator() *Process {
@@ -116,7 +116,7 @@ func (r *rig) open(location string) store.Store {
 	defer environment.Unlock()
 	for _, variable := range S3Environment(r.minio.Address) {
 		name, value, _ := strings.Cut(variable, "=")
-		Check(os.Setenv(name, value)) //nolint:usetesting // parallel tests cannot use t.Setenv
+		Check(os.Setenv(name, value)) // parallel tests cannot use t.Setenv
 	}
 	return Must(store.Open(location))
 }
@@ -319,9 +319,11 @@ func TestTrainingFromS3StartsEarlyAndResumesElsewhere(t *testing.T) {
 }
 
 func get(t *testing.T, address, path string) string {
-	response := Must(http.Get("http://" + address + path))
+	response, err := http.Get("http://" + address + path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
-	t.Helper()
 	return response.Status + string(Must(io.ReadAll(response.Body)))
 }
 

@@ -27,7 +27,7 @@ packages:
       letter_spacing: [-0.05, 0.07]
       word_spacing: [1.1, 3]
       margin: [0, 16]
-    style: {}
+    style: &style {punctuation_lift: [-0.3, 0.1]} # Noto raises them already
     effects: &clean
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}
@@ -37,7 +37,7 @@ packages:
   - id: scanned
     text: *prose
     layout: *layout
-    style: {}
+    style: *style
     effects: &scanned
       binarise: {p: 0.12}
       stroke: {p: 0.4, change: [-0.4, 0.6]}
@@ -66,7 +66,7 @@ packages:
   - id: worn
     text: *prose
     layout: *layout
-    style: {}
+    style: *style
     effects:
       binarise: {p: 0.2}
       stroke: {p: 0.6}
@@ -98,25 +98,25 @@ packages:
   - id: handwritten
     text: {<<: *prose, unspaced: 0.3}
     layout: *layout
-    style: {p: 1, warp: [0.05, 0.15], jitter: [0.06, 0.16]}
+    style: {<<: *style, p: 1, warp: [0.05, 0.15], jitter: [0.06, 0.16]}
     effects: *scanned
 
   - id: hard
     text: {kind: hard, words: [2, 5], blank: 0.005}
     layout: *layout
-    style: {}
+    style: *style
     effects: *clean
 
   - id: stanza
     text: {kind: stanza, words: [2, 4], blank: 0.005}
     layout: {<<: *layout, danda_gap: [2, 6]}
-    style: {}
+    style: *style
     effects: *scanned
 
   - id: bilingual
     text: {kind: bilingual, words: [1, 4], blank: 0.005}
     layout: *layout
-    style: {width: [0.7, 1.1], contrast: [0, 1], fill: 0, warp: [0.04, 0.15], punctuation_lift: 0}
+    style: {width: [0.7, 1.1], contrast: [0, 1], fill: 0, warp: [0.04, 0.15]}
     effects: *scanned
 
 training_policy:

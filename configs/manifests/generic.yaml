@@ -20,7 +20,7 @@ packages:
     layout: &layout {size: [28, 38], word_spacing: [1, 2], margin: [0, 16]}
     style: &style
       {p: 0.85, width: [0.8, 1.15], slant: [-4, 14], contrast: [0, 0.9], fill: 0, counters: [0, 0.4], warp: [0.02, 0.1],
-       extenders: [0.9, 1.15], mark_size: [0.9, 1.15], mark_shift: [0, 0.04], punctuation_lift: 0}
+       extenders: [0.9, 1.15], mark_size: [0.9, 1.15], mark_shift: [0, 0.04], terminals: 0}
     effects:
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}

@@ -18,7 +18,7 @@ packages:
   - id: clean
     text: &text {words: [2, 5], punctuation: 0.15, blank: 0.005}
     layout: &layout {size: [28, 36], letter_spacing: [-0.03, 0.08], word_spacing: [1, 2.6], margin: [0, 16]}
-    style: &style {width: [0.75, 1.2], slant: [-4, 14], contrast: [0, 1.2], fill: 0, warp: [0.05, 0.22], punctuation_lift: 0}
+    style: &style {width: [0.75, 1.2], slant: [-4, 14], contrast: [0, 1.2], fill: 0, warp: [0.05, 0.22]}
     effects:
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}

@@ -9,7 +9,7 @@ model:
     - {channels: 128, stride: [2, 2]}
   width: 128
   blocks: 4
-  frames: 1
+  frames: 2
   order: drawn
   decoder: {layers: 1, width: 64, heads: 2, hidden: 128}
 

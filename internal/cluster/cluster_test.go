@@ -105,7 +105,7 @@ func TestBuildsThatCannotFinishSayWhy(t *testing.T) {
 	for want, accept := range map[string]acceptor{
 		"generator version 99":  older,
 		"start it with --store": Synthesise(Must(Serving(nil))),
-		"is not shared":         Synthesise(func(string) (store.Store, error) { return store.Open(t.TempDir()) }),
+		"is not shared":         Synthesise(func(url string) (store.Store, error) { return store.Open(url + "/elsewhere") }),
 		"disk on fire":          making(func(context.Context, int) (bool, error) { return false, errors.New("disk on fire") }),
 		"do they share":         making(func(context.Context, int) (bool, error) { return true, nil }),
 	} {

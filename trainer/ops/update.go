@@ -4,14 +4,17 @@ package ops
 const (
 	MuonMomentum = 0.95
 	// MuonSteps Newton–Schulz steps, X ← aX + X(bG + cG²) with G = XᵀX, bring X's singular values near 1.
-	MuonSteps           = 3
-	MuonA, MuonB, MuonC = 3.4445, -4.7750, 2.0315
+	MuonSteps = 3
+	MuonA     = 3.4445
+	MuonB     = -4.7750
+	MuonC     = 2.0315
 	// MuonGain × √max(rows, columns) gives the update about the size of Adam's.
 	MuonGain    = 0.2
 	MuonEpsilon = 1e-7
 
-	AdamBeta1, AdamBeta2 = 0.9, 0.98
-	AdamEpsilon          = 1e-8
+	AdamBeta1   = 0.9
+	AdamBeta2   = 0.98
+	AdamEpsilon = 1e-8
 )
 
 // The words of Update.Step, which the trainer writes before each update.

@@ -41,7 +41,7 @@ func (s isa) loop(name string, fold func(...Op), body func(pass)) {
 }
 
 func foldLanes(s isa, v vector, fold func(...Op)) {
-	var other reg.VecVirtual = YMM()
+	other := YMM()
 	if s.lanes == 16 {
 		VEXTRACTF64X4(U8(1), v, other)
 		fold(other, v.AsY(), v.AsY())

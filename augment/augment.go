@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// minContrast is the least difference between the levels of paper and ink.
+const minContrast = 30
+
 // Settings are one effect's parameters by name. "p" is the share of lines that get the effect, 1 if absent.
 type Settings map[string]Range
 
@@ -68,6 +71,9 @@ func compileStep(e *effect, given Settings) (Step, error) {
 	}
 	if p := step.ranges[0]; p[0] != p[1] {
 		return step, fmt.Errorf("p: %v must be one number", p)
+	}
+	if r := step.ranges[1:]; e.stage == printing && max(r[0][0]-r[1][1], r[1][0]-r[0][1]) < minContrast {
+		return step, fmt.Errorf("level %v and ink %v must be at least %d apart, or the text would not show", r[0], r[1], minContrast)
 	}
 	step.chance, step.ranges = thousandths(step.ranges[0][0]), step.ranges[1:]
 	return step, onlyKnown(given, names, "parameter")

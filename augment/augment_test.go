@@ -94,6 +94,9 @@ func TestEveryEffectAtItsLimits(t *testing.T) {
 			for _, p := range e.parameters {
 				settings[p.name] = exactly(p.limits[rng.IntN(2)])
 			}
+			if e.name == "paper" {
+				settings["ink"] = exactly(255 - settings["level"][0])
+			}
 			var g picture.Gray
 			g.Fill(1+trial*trial/8, 1+rng.IntN(60), byte(trial%2*255))
 			if w.Print(&g, 48, compile(t, map[string]Settings{e.name: settings}), rng); g.H != 48 || len(g.Pix) != 48*g.W || g.W == 0 {

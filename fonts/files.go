@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,7 +51,9 @@ func Load(names []string, dir string) ([]*Font, error) {
 		}
 		for _, path := range paths {
 			faces, err := loadFile(path)
-			if err != nil {
+			if err != nil && len(paths) > 1 {
+				slog.Warn(fmt.Sprintf("leaving out %s: %v", path, err))
+			} else if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 			all = append(all, faces...)

@@ -27,6 +27,8 @@ type Source struct {
 // Font is a parsed face. It is safe for concurrent use.
 type Font struct {
 	Source
+	Family string
+	Italic bool
 	Weight int // 400 is regular, 700 bold
 	tables *font.Font
 	cmap   *sfnt.Font
@@ -67,12 +69,13 @@ func facesOf(name string, data []byte) (faces []*Font, err error) {
 			f.Name = fmt.Sprintf("%s#%d", name, i)
 		}
 		if f.cmap, err = cmaps.Font(i); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("damaged font, or of a kind that cannot be read: %w", err)
 		}
 		if f.tables, err = font.NewFont(loader); err != nil {
 			return nil, err
 		}
-		f.Weight = int(f.tables.Describe().Aspect.Weight)
+		description := f.tables.Describe()
+		f.Family, f.Italic, f.Weight = description.Family, description.Aspect.Style == font.StyleItalic, int(description.Aspect.Weight)
 		faces = append(faces, instances(f, loader)...)
 	}
 	return faces, nil
@@ -100,6 +103,11 @@ func instances(f Font, loader *opentype.Loader) (faces []*Font) {
 		faces = append(faces, &instance)
 	}
 	return faces
+}
+
+// Design names the face whatever its file, so that two copies or versions of one are known as such.
+func (f *Font) Design() string {
+	return fmt.Sprintf("%s/%d/%v", font.NormalizeFamily(f.Family), f.Weight, map[bool]string{true: "italic", false: "upright"}[f.Italic])
 }
 
 // NewFace returns the font as one goroutine shapes and draws with it.

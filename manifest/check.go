@@ -77,14 +77,11 @@ func (m *Manifest) checkPackage(p *Package) error {
 	if m.Script == Cham {
 		kinds = append(kinds, Bilingual, Stanza, MinimalPairs, Hard)
 	}
-	if p.Text.Invented == nil {
-		return errors.New("text.invented: missing")
-	}
 	return cmp.Or(
 		p.Style.check(),
 		oneOf("text.kind", p.Text.Kind, kinds...),
 		between("text.blank", p.Text.Blank, 0, 1),
-		between("text.invented", *p.Text.Invented, 0, 1),
+		between("text.invented", p.Text.Invented, 0, 1),
 		within("text.words", p.Text.Words, 1, 40),
 		between("text.punctuation", p.Text.Punctuation, 0, 1),
 		between("text.unspaced", p.Text.Unspaced, 0, 1),

@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -82,6 +83,23 @@ type Package struct {
 	Effects map[string]augment.Settings `yaml:"effects" json:"effects,omitempty"`
 }
 
+// UnmarshalYAML fills in whatever is left out.
+func (p *Package) UnmarshalYAML(decode func(any) error) error {
+	type plain Package
+	*p = Package{
+		Text:   Text{Kind: Prose, Words: augment.Range{3, 6}, Invented: 0.3},
+		Layout: Layout{WordSpacing: augment.Range{1, 1}, Margin: augment.Range{2, 20}},
+	}
+	var keys map[string]any
+	if err := cmp.Or(decode((*plain)(p)), decode(&keys)); err != nil {
+		return err
+	}
+	if _, named := keys["style"]; named && p.Style == nil { // like an effect, it is on once it is named
+		p.Style = usualStyle()
+	}
+	return nil
+}
+
 // The kinds of text.
 const (
 	Prose        = "prose"
@@ -105,7 +123,7 @@ type Text struct {
 	Punctuation float64       `yaml:"punctuation" json:"punctuation,omitempty"` // share of words
 	Unspaced    float64       `yaml:"unspaced" json:"unspaced,omitempty"`       // share of lines
 	Blank       float64       `yaml:"blank" json:"blank,omitempty"`             // share of lines
-	Invented    *float64      `yaml:"invented" json:"invented"`                 // share of lines, when there is a corpus
+	Invented    float64       `yaml:"invented" json:"invented"`                 // share of lines, when there is a corpus
 }
 
 // Layout says how a package's lines are set.
@@ -208,12 +226,7 @@ func (m *Manifest) fillDefaults() {
 	}
 	for i := range m.Packages {
 		p := &m.Packages[i]
-		orDefault(&p.Text.Kind, Prose)
-		orDefault(&p.Text.Invented, new(0.3))
-		orDefault(&p.Text.Words, augment.Range{3, 6})
 		orDefault(&p.Layout.Size, augment.Range{float64(m.Height * 5 / 12), float64(m.Height * 7 / 12)})
-		orDefault(&p.Layout.WordSpacing, augment.Range{1, 1})
-		orDefault(&p.Layout.Margin, augment.Range{2, 20})
 	}
 }
 

@@ -81,6 +81,13 @@ func TestBaselineCounts(t *testing.T) {
 	}
 }
 
+func TestNamedMeansOnAndZeroMeansZero(t *testing.T) {
+	m, err := Parse([]byte(strings.Replace(ours, "id: b,", "id: b, style: , layout: {margin: 0},", 1)))
+	if b := m.Package("b"); err != nil || m.Package("a").Style != nil || b.Style == nil || b.Layout.Margin[1] != 0 || b.Text.Words[1] != 6 {
+		t.Errorf("got %+v, %v", b, err)
+	}
+}
+
 func TestErrorsNameThePlace(t *testing.T) {
 	for _, c := range []struct{ text, from, to, want string }{
 		{ours, "lines: 10", "lines: 11", "splits[0].lines: 11, but the split's packages add up to 10"},
@@ -94,6 +101,8 @@ func TestErrorsNameThePlace(t *testing.T) {
 		{ours, "name: val", "name: ../val", "splits[1].name"},
 		{ours, "id: b,", "id: b, style: {wrap: 1},", `line 9: unknown key "wrap"`},
 		{ours, "id: b,", "id: b, style: {warp: 1},", "packages[1].style.warp: [1 1] must"},
+		{ours, "kind: stanza", "words: 0", "packages[1].text.words: [0 0] must"},
+		{ours, "noise: {p: 0.5, sigma: [1, 2]}", "paper: {level: 80}", "paper: level [80 80] and ink [10 70] must be at least 30 apart"},
 		{ours, "name: val", "name: train", `"train" is used twice`},
 		{ours, "a: 2", "a: many", "line 5: wrong kind of value"},
 		{ours, "a: 2", "a: 2.5", "line 5: 2.5 is not a whole number"},

@@ -30,8 +30,9 @@ type Inputs struct {
 type Input struct {
 	Name   string    `json:"name"`
 	SHA256 string    `json:"sha256"`
-	Face   int       `json:"face,omitempty"` // in a collection of fonts
-	Axes   []float32 `json:"axes,omitempty"` // of a variable font
+	Design string    `json:"design,omitempty"` // a font's family, weight and slope
+	Face   int       `json:"face,omitempty"`   // in a collection of fonts
+	Axes   []float32 `json:"axes,omitempty"`   // of a variable font
 }
 
 // Shard is a stretch of a split's lines that is stored as one file.
@@ -73,6 +74,15 @@ func (m *Manifest) ShardAt(i int) Shard {
 		}
 	}
 	panic("manifest: no such shard")
+}
+
+// HoldOut takes fonts of the same designs as the given ones out of training, and reports whether any is left.
+func (i *Inputs) HoldOut(held []Input) bool {
+	isHeld := func(font Input) bool {
+		return slices.ContainsFunc(held, func(h Input) bool { return h.Design == font.Design })
+	}
+	i.Fonts, i.FallbackFonts = slices.DeleteFunc(i.Fonts, isHeld), slices.DeleteFunc(i.FallbackFonts, isHeld)
+	return len(i.Fonts) > 0
 }
 
 // All returns every input.

@@ -25,16 +25,20 @@ type Style struct {
 	Jitter      augment.Range `yaml:"jitter" json:"jitter"`
 }
 
-// UnmarshalYAML fills in whatever is left out.
-func (s *Style) UnmarshalYAML(decode func(any) error) error {
-	type plain Style
-	*s = Style{
+func usualStyle() *Style {
+	return &Style{
 		Share: 0.95, Lines: 32,
 		Weight: augment.Range{-0.5, 0.4}, Width: augment.Range{0.55, 1.15}, Slant: augment.Range{-8, 24},
 		Contrast: augment.Range{0, 1.6}, Fill: augment.Range{0, 0.22}, Counters: augment.Range{0, 0.9},
 		Warp: augment.Range{0.08, 0.3}, Terminals: augment.Range{0, 0.9}, Extenders: augment.Range{0.8, 1.3},
 		MarkSize: augment.Range{0.8, 1.5}, MarkShift: augment.Range{0, 0.12},
 	}
+}
+
+// UnmarshalYAML fills in whatever is left out.
+func (s *Style) UnmarshalYAML(decode func(any) error) error {
+	type plain Style
+	*s = *usualStyle()
 	return decode((*plain)(s))
 }
 

@@ -3,6 +3,7 @@ package synth
 import (
 	"image"
 	"math/rand/v2"
+	"slices"
 
 	"golang.org/x/image/vector"
 
@@ -23,12 +24,14 @@ type typesetter struct {
 	cachedBytes int
 	origins     []image.Point
 	boxes       []image.Rectangle // of each glyph of the last line, in pixels
+	marks       []mark
 	canvas      picture.Gray
 }
 
 // draw sets ink to the line's coverage, with margins at the ends. A style has its own size. With none, the size
 // is the one that the layout draws, made smaller where the ink would not fit the manifest's height, or its width.
-func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *style, layout *manifest.Layout, m *manifest.Manifest, rng *rand.Rand) {
+// It reports whether every mark shows.
+func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *style, layout *manifest.Layout, m *manifest.Manifest, rng *rand.Rand) bool {
 	size := layout.Size.Whole(rng)
 	if style != nil {
 		size = style.size
@@ -47,7 +50,7 @@ func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *
 	origin := image.Pt(2+left-floorDiv(box.Min.X*size, em), 2-floorDiv(box.Min.Y*size, em))
 	width, height := origin.X+floorDiv(box.Max.X*size, em)+3+right, origin.Y+floorDiv(box.Max.Y*size, em)+3
 	t.canvas.Fill(width+16, height, 0) // bitmaps are padded on the right
-	t.boxes = t.boxes[:0]
+	t.boxes, t.marks = t.boxes[:0], t.marks[:0]
 	for i, p := range line {
 		if t.boxes = append(t.boxes, image.Rectangle{}); p.glyph.box.Empty() {
 			continue
@@ -60,12 +63,42 @@ func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *
 			b = t.bitmap(p.glyph, size, at.Sub(pixel.Mul(phases)))
 		}
 		t.boxes[i] = b.box.Add(pixel).Add(origin)
-		simd.Stamp(t.canvas.Pix[t.boxes[i].Min.Y*t.canvas.W+t.boxes[i].Min.X:], t.canvas.W, b.pix, b.stride)
+		if under := t.canvas.Pix[t.boxes[i].Min.Y*t.canvas.W+t.boxes[i].Min.X:]; p.advance == 0 {
+			t.marks = append(t.marks, mark{b, under})
+		} else {
+			simd.Stamp(under, t.canvas.W, b.pix, b.stride)
+		}
 	}
+	shown := t.stampMarks()
 	ink.Reshape(width, height)
 	for y := range height {
 		copy(ink.Row(y), t.canvas.Row(y))
 	}
+	return shown
+}
+
+// mark is a glyph that sits on another, and the canvas from its top left corner on.
+type mark struct {
+	*bitmap
+	under []byte
+}
+
+// stampMarks draws the marks, the largest first, and reports whether a quarter of each fell on blank paper.
+func (t *typesetter) stampMarks() bool {
+	slices.SortStableFunc(t.marks, func(a, b mark) int { return b.ink - a.ink })
+	shown := true
+	for _, m := range t.marks {
+		fresh := 0
+		for y := 0; y < m.box.Dy() && 4*fresh < m.ink; y++ {
+			under := m.under[y*t.canvas.W:]
+			for x, level := range m.pix[y*m.stride:][:m.box.Dx()] {
+				fresh += int(min(level, 255-under[x]))
+			}
+		}
+		shown = shown && 4*fresh >= m.ink
+		simd.Stamp(m.under, t.canvas.W, m.pix, m.stride)
+	}
+	return shown
 }
 
 // set puts each glyph's origin in t.origins and returns the box around the ink.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/image/vector"
 
 	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/simd"
 )
 
 const (
@@ -79,6 +80,7 @@ type bitmap struct {
 	pix    []byte
 	box    image.Rectangle
 	stride int // a multiple of 16
+	ink    int // the sum of pix
 }
 
 // floorDiv divides by a positive number, rounding down.
@@ -112,6 +114,6 @@ func (o *outline) rasterise(r *vector.Rasterizer, size int, phase image.Point) b
 		r.ClosePath()
 	}
 	r.Draw(mask, mask.Rect, image.Opaque, image.Point{})
-	b.pix = mask.Pix
+	b.pix, b.ink = mask.Pix, simd.Sum(mask.Pix)
 	return b
 }

@@ -37,7 +37,7 @@ func (f Files) Add(name string, data []byte) manifest.Input {
 func (f Files) addFonts(faces []*fonts.Font) (inputs []manifest.Input) {
 	for _, face := range faces {
 		input := f.Add(face.Name, face.Data)
-		input.Face, input.Axes = face.Face, face.Axes
+		input.Design, input.Face, input.Axes = face.Design(), face.Face, face.Axes
 		if !slices.ContainsFunc(inputs, sameFace(input)) {
 			inputs = append(inputs, input)
 		}
@@ -75,7 +75,9 @@ func NewPlan(ctx context.Context, m *manifest.Manifest) (*manifest.Plan, Files, 
 			return nil, nil, err
 		}
 		words, plan.Inputs.Corpus = corpus.New(text), []manifest.Input{files.Add("corpus", text)}
-		plan.Alphabet = words.Characters()
+		if plan.Alphabet = words.Characters(); words.Shared && m.Evaluation != nil {
+			slog.Warn("the corpus is too small to hold any of it out, so evaluation will share its phrases with training")
+		}
 	} else if m.Script == manifest.Generic {
 		return nil, nil, errors.New("it has no grammar to invent words with: give it text with --corpus")
 	}
@@ -91,10 +93,7 @@ func NewPlan(ctx context.Context, m *manifest.Manifest) (*manifest.Plan, Files, 
 	}
 	in := &plan.Inputs
 	in.Fonts, in.FallbackFonts, in.HeldOutFonts = files.addFonts(faces), files.addFonts(fallbacks), files.addFonts(heldOut)
-	for _, held := range in.HeldOutFonts {
-		in.Fonts, in.FallbackFonts = slices.DeleteFunc(in.Fonts, sameFace(held)), slices.DeleteFunc(in.FallbackFonts, sameFace(held))
-	}
-	if len(in.Fonts) == 0 {
+	if !in.HoldOut(in.HeldOutFonts) {
 		return nil, nil, errors.New("every font is held out, so none is left for training")
 	}
 	return plan, files, tryPlan(plan, files)
@@ -158,7 +157,7 @@ func readCorpus(ctx context.Context, m *manifest.Manifest, faces, fallbacks []*f
 func SampleText(scriptName string, words *corpus.Corpus) map[rune]int {
 	writer, rng, counts := grammar.NewWriter(scriptName, words), rand.New(rand.NewPCG(1, 1)), map[rune]int{}
 	for range 300 {
-		for _, r := range writer.Line(&manifest.Text{Kind: manifest.Prose, Words: [2]float64{5, 5}, Invented: new(0.3)}, false, rng) {
+		for _, r := range writer.Line(&manifest.Text{Kind: manifest.Prose, Words: [2]float64{5, 5}, Invented: 0.3}, false, rng) {
 			counts[r]++
 		}
 	}

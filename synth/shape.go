@@ -26,6 +26,7 @@ const (
 	missingGlyph = "missing_glyph"
 	brokenShape  = "dotted_circle"
 	blankGlyph   = "blank_glyph"
+	hiddenMark   = "hidden_mark"
 	hugeGlyph    = "oversized_glyph"
 )
 

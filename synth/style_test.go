@@ -32,11 +32,14 @@ func TestStylesAreManyAndEachIsInOneSplit(t *testing.T) {
 }
 
 // inkOf draws text in a style, with its first glyph's origin at a fixed place, so that two texts can be compared.
+// It returns nil if the generator would reject the line.
 func inkOf(g *Generator, s *style, font int, text string) []byte {
 	runes := []rune(text)
 	line, _ := g.shaper.shape(runes, g.chain(g.fonts[font]))
 	var ink, fixed picture.Gray
-	g.typesetter.draw(&ink, line, runes, s, &manifest.Layout{}, g.manifest, rand.New(rand.NewPCG(1, 1)))
+	if !g.typesetter.draw(&ink, line, runes, s, &manifest.Layout{}, g.manifest, rand.New(rand.NewPCG(1, 1))) {
+		return nil
+	}
 	fixed.Fill(200, 200, 0)
 	at := image.Pt(70, 100).Sub(g.typesetter.boxes[0].Min).Add(line[0].glyph.styled.box.Min)
 	for y := range ink.H {
@@ -65,13 +68,19 @@ func TestMinimalPairsStayApart(t *testing.T) {
 	for _, mark := range "ꨩꨪꨬꨭꨮꨱꨲꨳꨵꨶꩃꩌ" {
 		pairs = append(pairs, [2]string{"ꨓ", "ꨓ" + string(mark)}, [2]string{"ꨝ", "ꨝ" + string(mark)})
 	}
+	rejected := 0
 	for trial := range 300 {
 		s, font := newStyle(ranges, 24, rng), trial%len(g.fonts)
 		for _, pair := range pairs {
-			if area := difference(inkOf(g, s, font, pair[0]), inkOf(g, s, font, pair[1])); area < 2 {
+			if a, b := inkOf(g, s, font, pair[0]), inkOf(g, s, font, pair[1]); a == nil || b == nil {
+				rejected++
+			} else if area := difference(a, b); area < 2 {
 				t.Errorf("style %d of %s: %+q differ by %d pixels", trial, g.fonts[font].Name, pair, area)
 			}
 		}
+	}
+	if rejected > 300*len(pairs)/100 {
+		t.Errorf("%d pairs were rejected", rejected)
 	}
 }
 

@@ -148,7 +148,10 @@ func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
 	if r != nil {
 		return r
 	}
-	if g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng); face.style != nil {
+	if !g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng) {
+		return &rejection{hiddenMark, fmt.Errorf("%s draws a mark where it does not show", face.font.Name)}
+	}
+	if face.style != nil {
 		s.Style = fmt.Sprintf("%016x", face.seed)
 	}
 	g.print(split, pkg, text, line)

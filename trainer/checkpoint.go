@@ -77,7 +77,7 @@ func ReadFile(ctx context.Context, out store.Store, key string, prefixes ...stri
 	return f, nil
 }
 
-// restore returns the folder's checkpoint and sets r.state from it, or returns nil if the folder is empty.
+// restore returns the folder's checkpoint and sets r.state from it, or returns nil if there is nothing to resume.
 func (r *run) restore(ctx context.Context) (*model.File, error) {
 	empty, err := r.Out.Empty(ctx)
 	if empty || err != nil {
@@ -93,6 +93,9 @@ func (r *run) restore(ctx context.Context) (*model.File, error) {
 	if err := json.Unmarshal([]byte(f.Notes[stateNote]), &saved); err != nil {
 		return nil, fmt.Errorf("%s: damaged training state: %w", store.Join(r.Out.URL(), CheckpointFile), err)
 	}
+	if saved.Step == 0 {
+		return nil, nil // nothing was learnt, so nothing is lost
+	}
 	if difference := saved.Work.difference(&r.Work); difference != "" {
 		return nil, fmt.Errorf("%s holds a run with %s: repeat its command to resume it, or choose another --out", r.Out.URL(), difference)
 	}
@@ -102,7 +105,7 @@ func (r *run) restore(ctx context.Context) (*model.File, error) {
 	if best, err := ReadFile(ctx, r.Out, ModelFile); errors.Is(err, fs.ErrNotExist) {
 		r.Validated = 0
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; delete it to resume from the checkpoint", err)
 	} else if cer, err := strconv.ParseFloat(best.Notes[cerNote], 64); err == nil {
 		r.bestCER = cer
 	}

@@ -48,3 +48,12 @@ func (j *judge) load(ctx context.Context) error {
 	j.lines = all
 	return nil
 }
+
+// labels returns the set of the loaded lines' labels, but for the empty one.
+func (j *judge) labels() map[string]bool {
+	set := map[string]bool{}
+	for _, line := range j.lines {
+		set[line.Label] = line.Label != ""
+	}
+	return set
+}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,6 +39,9 @@ type loader struct {
 	place place
 	model *model.Model
 	crew  crew
+	// scored has the labels that validation reads. Lines that repeat one are left out of their batch.
+	scored map[string]bool
+	leak   sync.Once
 
 	ready, spent chan *batch
 	err          error // set before ready is closed
@@ -102,7 +107,12 @@ func (l *loader) prepare(ctx context.Context, w *window) error {
 	if err != nil {
 		return err
 	}
-	lines := w.batches[w.at.Batch].own
+	lines := slices.DeleteFunc(w.batches[w.at.Batch].own, func(line *dataset.Line) bool {
+		if l.scored[line.Label] {
+			l.leak.Do(func() { slog.Warn("not training on lines whose label is also validated on", "first", line.Key) })
+		}
+		return l.scored[line.Label]
+	})
 	b.lines, b.size, b.next = slices.Grow(b.lines[:0], len(lines))[:len(lines)], w.batches[w.at.Batch].size, w.at
 	b.next.Batch++
 	for i, line := range lines {

@@ -73,7 +73,7 @@ func (r *run) step(ctx context.Context) error {
 	r.waited += time.Since(asked)
 
 	before := r.share()
-	if err := r.team.Step(b.lines, r.Step+1, r.Preset.Training.rate(r.Step+1, before)); err != nil {
+	if err := r.watched(func() error { return r.team.Step(b.lines, r.Step+1, r.Preset.Training.rate(r.Step+1, before)) }); err != nil {
 		return err
 	}
 	r.Step, r.Lines, r.Seconds, r.Next = r.Step+1, r.Lines+b.size, r.Seconds+r.pace, b.next
@@ -92,7 +92,7 @@ type note struct {
 // sync waits for the device, and agrees with the other ranks on the time and on whether to stop.
 func (r *run) sync(ctx context.Context) error {
 	steps := r.Step - r.syncedStep
-	if err := r.takeStats(); err != nil {
+	if err := r.watched(r.takeStats); err != nil {
 		return err
 	}
 	own := note{Seconds: r.Seconds, Stop: r.stopped.Err() != nil}
@@ -104,7 +104,7 @@ func (r *run) sync(ctx context.Context) error {
 		return err
 	}
 	before := r.share()
-	r.Seconds, r.pace = notes[0].Seconds, notes[0].Pace
+	r.Seconds, r.pace = max(r.Seconds, notes[0].Seconds), notes[0].Pace // never back past a validation
 	r.noteProgress(before)
 	// The number of steps grows gently, as a few quick ones say little about the rest.
 	r.nextSync = r.Step + 1 + int(min(syncInterval.Seconds()/r.pace, float64(2*steps)))
@@ -151,7 +151,8 @@ func (r *run) report() {
 }
 
 func (r *run) notFinite(what string) error {
-	return fmt.Errorf("%s not finite by step %d, most likely because the learning rate, %v, is too high; the checkpoint of step %d is kept",
+	return fmt.Errorf("%s not finite by step %d, most likely because the learning rate, %v, is too high; "+
+		"the checkpoint of step %d is kept, and another --lr needs another --out",
 		what, r.Step, r.Preset.Training.LearningRate, r.savedStep)
 }
 

@@ -7,8 +7,24 @@ import (
 	"time"
 )
 
-// stopGrace is how long a rank that is told to stop waits for the others to agree.
-const stopGrace = 10 * time.Second
+const (
+	// stopGrace is how long a rank that is told to stop waits for the others to agree.
+	stopGrace = 10 * time.Second
+	// stallLimit is how long devices may wait for each other, as they do for ever if the link between them fails.
+	stallLimit = 10 * time.Minute
+)
+
+// watched runs work on the devices, and aborts it if it stalls.
+func (r *run) watched(work func() error) error {
+	if r.loader.place.total == 1 {
+		return work()
+	}
+	timer := time.AfterFunc(stallLimit, r.team.Abort)
+	if err := work(); timer.Stop() {
+		return err
+	}
+	return fmt.Errorf("the GPUs waited %v for each other: a link has failed, or a rank gets no data", stallLimit)
+}
 
 // Ranks is how the processes of one run reach each other.
 type Ranks interface {

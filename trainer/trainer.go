@@ -5,16 +5,12 @@ package trainer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
-	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/internal/store"
-	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer/model"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
@@ -93,7 +89,7 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 		r.ranks = alone{}
 	}
 	r.Work, r.leads = work{Preset: job.Preset, Seed: job.Seed}, r.ranks.Rank() == 0
-	parts, characters, err := r.gatherData()
+	parts, characters, err := r.gatherData(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +130,13 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 }
 
 func (r *run) train(ctx context.Context) error {
+	// One dataset's splits are apart by design. Lines from elsewhere may be anything.
+	if r.Validation != nil || len(r.Data) > 1 {
+		if err := r.judge.load(ctx); err != nil {
+			return err
+		}
+		r.loader.scored = r.judge.labels()
+	}
 	m := r.team.Model
 	r.firstStep, r.savedStep, r.syncedStep = r.Step, r.Step, r.Step
 	r.status.Parameters, r.status.AlreadyDone = m.Size(), r.share() >= 1
@@ -158,35 +161,6 @@ func (r *run) train(ctx context.Context) error {
 		_, _ = r.ranks.Gather(ctx, nil)
 	}
 	return err
-}
-
-// gatherData returns the parts to train on and their characters, and sets up validation.
-func (r *run) gatherData() (parts []dataset.Part, characters string, err error) {
-	var training, validation [][]dataset.Part
-	for _, data := range r.Data {
-		if parts, err = data.Split(manifest.Train); err != nil {
-			return nil, "", err
-		}
-		training, characters = append(training, parts), script.Characters(characters, data.Alphabet)
-		r.Work.Data = append(r.Work.Data, data.ID)
-		if r.Validation == nil {
-			validation = append(validation, data.Validation()...)
-		}
-	}
-	if v := r.Validation; v != nil {
-		if v.Manifest == nil && slices.Contains(r.Work.Data, v.ID) {
-			return nil, "", fmt.Errorf("--val %s holds the lines that are trained on", v.Location)
-		}
-		if validation, err = v.Evaluation(nil); err != nil {
-			return nil, "", err
-		}
-		r.Work.Validation = []string{v.ID}
-	}
-	if characters == "" {
-		return nil, "", errors.New("every label is empty, so there is nothing to learn")
-	}
-	r.judge = &judge{splits: validation}
-	return merge(training), characters, nil
 }
 
 // interrupt saves a run that was told to stop, unless another process has taken its folder.

@@ -175,6 +175,23 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestABadFileStopsTheRunBeforeItStarts(t *testing.T) {
+	job := newJob(t, 1)
+	Write(job.Data[0].Location, "59.png", "cut short")
+	_, err := Train(t.Context(), job)
+	if WantError(t, err, "59.png"); !Must(job.Out.Empty(t.Context())) {
+		t.Error("the run left files behind")
+	}
+}
+
+func TestValidationLinesAreNotTrainedOn(t *testing.T) {
+	job := newJob(t, 100)
+	job.Validation = barcodes(t, 61, 1) // all of the training lines, and one more
+	if status := Must(Train(t.Context(), job)); status.BestCER < 0.3 {
+		t.Errorf("it learnt from them: %+v", status)
+	}
+}
+
 func TestDivergenceStopsAndKeepsTheCheckpoint(t *testing.T) {
 	job := newJob(t, 400)
 	job.Preset.Training.LearningRate = 1e12

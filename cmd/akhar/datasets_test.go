@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/akhar-ocr/akhar/fonts"
 	"github.com/akhar-ocr/akhar/internal/app"
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/picture"
@@ -57,10 +58,23 @@ func TestFrozenSplits(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"verify only@0123456789": "has the id " + only.ID[:10], "synth recipe --out x": "--frozen", "synth taken --lines 5 --out x": "cannot be changed",
+		"synth whole --frozen only --out x": "cannot be changed", "eval recipe --model m": "unfinished",
 		"synth v25 --split test --out x": "train, val", "synth cham --frozen recipe --out x": "unfinished",
 	} {
 		_, stderr := akhar(t, exitFailed, "", line)
 		wantParts(t, stderr, want)
+	}
+}
+
+func TestHeldOutFontsStayOutOfTraining(t *testing.T) {
+	t.Chdir(t.TempDir())
+	copied := Write(".", "Copy.ttf", append(bytes.Clone(Must(fonts.Load([]string{"NotoSansCham-Bold"}, ""))[0].Data), 0, 0, 0, 0))
+	synthesise(t, "v25 --lines 150 --out exam --hold-out "+copied)
+	synthesise(t, "v25 --lines 150 --out later --frozen exam")
+	for _, line := range append(linesOf(t, "exam", "train"), linesOf(t, "later", "train")...) {
+		if line.Font == "NotoSansCham-Bold" {
+			t.Fatalf("%s is set in the font that was held out", line.Key)
+		}
 	}
 }
 
@@ -112,10 +126,12 @@ func TestExportAndImport(t *testing.T) {
 	}
 
 	Write("paddle", "tabs.txt", "\r\ntrain/train-0000000001.png\ta\tb\r\n")
+	Write("paddle", "det.txt", `page.png	[{"transcription": "a"}]`)
 	Write("paddle", "lost.txt", "train/none.png\ta\n")
 	for line, want := range map[string]string{
 		"export v1.2 --out paddle --format tesstrain": "holds other files", "import paddle/tabs.txt --out x": "tabs.txt: line 2",
-		"import paddle/lost.txt --out x": "none.png", "import tess/train-ground-truth --out v1.2": "different dataset",
+		"import paddle/lost.txt --out x": "none.png", "import paddle/det.txt --out x": "detection", "import tess --out x": "train-ground-truth",
+		"import tess/train-ground-truth --out v1.2": "different dataset",
 	} {
 		_, stderr := akhar(t, exitFailed, "", line)
 		wantParts(t, stderr, want)

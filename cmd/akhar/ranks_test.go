@@ -77,6 +77,8 @@ func TestRanks(t *testing.T) {
 		}
 		finishes(t, eval(nil, "cuda"), 0, "CER")
 		finishes(t, eval(nil, "cuda:2"), 1, "there is no cuda:2")
+		finishes(t, eval([]string{"CUDA_VISIBLE_DEVICES="}, "auto"), 0, "CER")
+		finishes(t, eval([]string{"CUDA_VISIBLE_DEVICES="}, "cuda"), 1, "the driver does not start")
 		libraries := t.TempDir()
 		link := func(name string) {
 			Check(os.Symlink(filepath.Join(os.Getenv("LD_LIBRARY_PATH"), name), filepath.Join(libraries, name)))

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -36,7 +37,7 @@ func Eval(ctx context.Context, o *EvalOptions) (*EvalResult, error) {
 		return nil, err
 	}
 	splits, err := data.Evaluation(o.Splits)
-	if err != nil {
+	if err := cmp.Or(err, data.Finished(ctx)); err != nil {
 		return nil, err
 	}
 	parts := slices.Concat(splits...)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -82,16 +83,14 @@ func Export(ctx context.Context, o *ExportOptions) (*ExportResult, error) {
 		return nil, err
 	}
 	splits := slices.Compact(slices.Sorted(slices.Values(o.Splits)))
+	parts, err := data.Parts(splits)
+	if err := cmp.Or(err, data.Finished(ctx)); err != nil {
+		return nil, err
+	}
 	if data.Dataset == nil {
 		splits = []string{manifest.Train}
-	} else if _, err := data.Dataset.Index(ctx); err != nil {
-		return nil, err
 	} else if splits == nil {
 		splits = data.Names()
-	}
-	parts, err := data.Parts(splits)
-	if err != nil {
-		return nil, err
 	}
 	bar := progress.Start("export", dataset.CountLines(parts))
 	defer bar.Done()

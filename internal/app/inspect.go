@@ -115,6 +115,9 @@ func (r *InspectResult) preview(ctx context.Context, o *InspectOptions) (*sheet,
 }
 
 func (r *InspectResult) survey(ctx context.Context, o *InspectOptions) (*sheet, error) {
+	if o.changesLines() {
+		return nil, errPlanIsFixed
+	}
 	data, err := dataset.Load(ctx, o.Manifest)
 	if err != nil {
 		return nil, err

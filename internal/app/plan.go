@@ -121,11 +121,14 @@ func (o *PlanOptions) change(m *manifest.Manifest) error {
 	return m.Keep(o.Splits)
 }
 
+var errPlanIsFixed = errors.New("a dataset's plan cannot be changed by flags: start from its manifest")
+
+func (o *PlanOptions) changesLines() bool {
+	return o.Lines > 0 || o.Seed != nil || o.Bake || o.Boxes || len(slices.Concat(o.Corpus, o.Fonts, o.HeldOut)) > 0
+}
+
 // replan takes the plan and inputs of a dataset, whose shards need not exist.
 func (o *PlanOptions) replan(ctx context.Context, p *planned) error {
-	if o.Lines > 0 || o.Seed != nil || o.Bake || o.Boxes || len(slices.Concat(o.Corpus, o.Fonts, o.HeldOut, o.Splits)) > 0 {
-		return errors.New("a dataset's plan cannot be changed by flags: start from its manifest")
-	}
 	location := strings.TrimSuffix(o.Manifest, "plan.json")
 	d, err := dataset.Locate(ctx, cmp.Or(location, "."))
 	if err != nil {
@@ -134,6 +137,9 @@ func (o *PlanOptions) replan(ctx context.Context, p *planned) error {
 	if d.Plan.Generator != synth.Version {
 		return fmt.Errorf("%s was imported, or made by another generator (version %d, and this is %d): it can be read, but not made again",
 			o.Manifest, d.Plan.Generator, synth.Version)
+	}
+	if o.changesLines() || o.Splits != nil || o.Frozen != "" && d.Plan.Copied == nil {
+		return errPlanIsFixed
 	}
 	if p.files, err = inputsOf(ctx, d, d.Plan.Inputs.All()); err != nil {
 		return err

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"maps"
@@ -26,6 +27,9 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 	// A mistake here should not wait for the dataset to show itself.
 	if _, err := trainer.LoadPreset(t.Preset); err != nil {
 		return nil, err
+	}
+	if s.Splits != nil && !slices.Contains(s.Splits, manifest.Train) {
+		return nil, errors.New("run needs the train split; synth builds others alone")
 	}
 	on, err := t.Hardware.open(t.Jobs, false)
 	if err != nil {

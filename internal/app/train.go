@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"path"
 	"strings"
 	"time"
 
@@ -82,7 +83,7 @@ func Train(ctx context.Context, o *TrainOptions) (_ *TrainResult, err error) {
 			return nil, connectErr
 		}
 		defer conn.Close()
-		meeting, meetErr := cluster.Meet(ctx, conn, o.Out, o.Rank, o.World)
+		meeting, meetErr := cluster.Meet(ctx, conn, path.Clean(o.Out), o.Rank, o.World)
 		if meetErr != nil {
 			return nil, meetErr
 		}

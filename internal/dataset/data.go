@@ -109,7 +109,9 @@ func (d *Data) Validation() (splits [][]Part) {
 // Evaluation returns the named splits. With no names, it returns the validation splits,
 // or all the lines of a folder of images.
 func (d *Data) Evaluation(names []string) ([][]Part, error) {
-	if d.Manifest == nil {
+	if d.Manifest == nil && slices.Max(append(names, "")) != "" {
+		return nil, fmt.Errorf("%s is not a dataset, so it has no splits", d.Location)
+	} else if d.Manifest == nil {
 		return [][]Part{d.splits[""]}, nil
 	}
 	if names == nil {
@@ -127,6 +129,14 @@ func (d *Data) Evaluation(names []string) ([][]Part, error) {
 		splits = append(splits, parts)
 	}
 	return splits, nil
+}
+
+// Finished returns an error if the data is a dataset that is still being made.
+func (d *Data) Finished(ctx context.Context) (err error) {
+	if d.Dataset != nil {
+		_, err = d.Dataset.Index(ctx)
+	}
+	return err
 }
 
 // Parts returns the parts of the named splits, or of all of them.

@@ -35,6 +35,9 @@ func OpenFrozen(ctx context.Context, location string) (*Frozen, error) {
 func (f *Frozen) Replace(ctx context.Context, plan *manifest.Plan) ([]byte, error) {
 	m, source := &plan.Manifest, &f.Plan.Manifest
 	m.Splits = slices.DeleteFunc(slices.Clone(m.Splits), func(s manifest.Split) bool { return s.Name != manifest.Train })
+	if !plan.Inputs.HoldOut(f.Plan.Inputs.HeldOutFonts) {
+		return nil, fmt.Errorf("%s holds out every font, so none is left for training", f.Store.URL())
+	}
 	plan.Copied = map[string]string{}
 	for _, split := range source.Splits {
 		if split.Name != manifest.Train {

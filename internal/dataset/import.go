@@ -90,13 +90,8 @@ func (im *importer) each(ctx context.Context, split string, visit func(line *Lin
 
 // survey adds a split to the plan.
 func (im *importer) survey(ctx context.Context, plan *manifest.Plan, split string) error {
-	sum, labels, invalid := sha256.New(), []string{plan.Alphabet}, 0
+	sum, labels := sha256.New(), []string{plan.Alphabet}
 	if err := im.each(ctx, split, func(line *Line, png []byte) error {
-		if err := script.Validate(line.Label); err != nil {
-			if invalid++; invalid <= 10 {
-				slog.Warn(fmt.Sprintf("keeping a label that looks wrong: %s: %v", line.Key, err))
-			}
-		}
 		labels = append(labels, line.Label)
 		fmt.Fprintln(sum, hash(png), line.Label)
 		return nil

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/script"
@@ -34,8 +35,17 @@ func loadPairs(dir string) (*Data, error) {
 		return nil, err
 	}
 	id := sha256.New()
-	labels := make([]string, len(lines))
+	labels, odd := make([]string, len(lines)), 0
 	for i, line := range lines {
+		if strings.ContainsFunc(line.Label, unicode.IsControl) {
+			return nil, fmt.Errorf("the label of %s has a control character; is it UTF-16 with no byte order mark?", line.Key)
+		}
+		// Real lines have misprints, which their labels may rightly repeat.
+		if err := script.Validate(line.Label); err != nil {
+			if odd++; odd <= 10 {
+				slog.Warn(fmt.Sprintf("keeping a label that looks wrong: %s: %v", line.Key, err))
+			}
+		}
 		info, err := os.Stat(line.Key)
 		if err != nil {
 			return nil, err
@@ -102,6 +112,11 @@ func findPairs(dir string) ([]Line, error) {
 			return nil, fmt.Errorf("%s has no image beside it", path)
 		}
 	}
+	for _, entry := range entries {
+		if name := entry.Name(); lines == nil && (strings.HasSuffix(name, "_list.txt") || strings.HasSuffix(name, "-ground-truth")) {
+			return nil, fmt.Errorf("%s holds no images itself: name what is in it, such as %s", dir, filepath.Join(dir, name))
+		}
+	}
 	if lines == nil {
 		return nil, fmt.Errorf("%s holds neither a dataset (%s) nor images with NAME%s beside them", dir, planKey, labelSuffix)
 	}
@@ -143,6 +158,9 @@ func readList(path string) (lines []Line, err error) {
 			return nil
 		} else if !ok || strings.Contains(strings.TrimSpace(label), "\t") || len(label) > maxLabelBytes {
 			return fmt.Errorf("line %d is not an image's path, one tab, and a label of at most %d bytes", number, maxLabelBytes)
+		}
+		if strings.HasPrefix(label, `[{"`) {
+			return fmt.Errorf("line %d has boxes for text detection, not the text of one line", number)
 		}
 		name = filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))
 		candidates := []string{filepath.Join(filepath.Dir(path), name), filepath.Join(filepath.Dir(path), "..", name)}

@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,10 @@ func EachLine(r io.Reader, visit func(number int, line string) error) error {
 	scanner, number := bufio.NewScanner(NewReader(r)), 1
 	scanner.Buffer(nil, MaxLineBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		// A lone CR ends a line too.
+		if at := bytes.IndexAny(data, "\r\n"); at >= 0 && at+1 < len(data) && data[at] == '\r' && data[at+1] != '\n' {
+			return at + 1, data[:at], nil
+		}
 		// What comes before an error is not a line.
 		return bufio.ScanLines(data, atEOF && scanner.Err() == nil)
 	})

@@ -20,7 +20,7 @@ func noZ(word string) error {
 }
 
 func TestReadCleansAndReports(t *testing.T) {
-	path := Write(t.TempDir(), "text.txt", "\uFEFFone\u00A0\ttwo \r\n\r\n  \nꨯꨕ so\u00ADft\n\u200C\nꨆꨪꨪ\nిక\nlazy\nక\u0C46\u0C56\na\nb\nc")
+	path := Write(t.TempDir(), "text.txt", "\uFEFFone\u00A0\ttwo \r\n\r\n  \nꨯꨕ so\u00ADft\n\u200C\nꨆꨪꨪ\nిక\nlazy\nక\u0C46\u0C56\na\rb\r\nc")
 	text, report, err := Read(t.Context(), []string{path}, noZ)
 	if want := "one two\nꨕꨯ soft\nకై\na\nb\nc\n"; err != nil || string(text) != want {
 		t.Fatalf("got %q, %v; want %q", text, err, want)
@@ -35,6 +35,17 @@ func TestReadCleansAndReports(t *testing.T) {
 	for content, want := range map[string]string{"\n \n": "no text", "ok\n\xE9t\xE9\n": "text.txt: line 2: encoding: invalid UTF-8"} {
 		_, _, err := Read(t.Context(), []string{Write(t.TempDir(), "text.txt", content)}, noZ)
 		WantError(t, err, want)
+	}
+}
+
+func TestOneLongLineIsHeldOutInPassages(t *testing.T) {
+	var line strings.Builder
+	for i := range 4000 {
+		fmt.Fprint(&line, i, " ")
+	}
+	text, _, err := Read(t.Context(), []string{Write(t.TempDir(), "text.txt", line.String())}, noZ)
+	if c := New(text); err != nil || c.Shared || len(c.lines[1]) < 5 || len(strings.Fields(string(text))) != 4000 {
+		t.Errorf("%d passages are held out: %v", len(c.lines[1]), err)
 	}
 }
 

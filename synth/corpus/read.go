@@ -23,7 +23,9 @@ const (
 	// of about pieceLength, with a joint between them.
 	longWord, pieceLength = 24, 7
 	joint                 = '\x1F'
-	maxExamples           = 10
+	// A long line becomes passages of this many words, each of which is held out or not by itself.
+	passageWords = 40
+	maxExamples  = 10
 )
 
 // Report says what became of a corpus's lines, blank ones aside.
@@ -56,7 +58,7 @@ type reader struct {
 	drawable  func(string) error
 	good      map[string]struct{} // words that were drawable
 	text      []byte
-	hashes    []uint64 // of each kept line, as it was in its file
+	hashes    []uint64 // a random number under the threshold for each kept passage
 	threshold uint64   // lines with a higher hash are not in the sample
 }
 
@@ -92,7 +94,11 @@ func (r *reader) add(line string, hash uint64, path string, number int) {
 		return
 	}
 	r.text[len(r.text)-1] = '\n'
-	for r.hashes = append(r.hashes, hash); len(r.text)+8*len(r.hashes) > MaxBytes; {
+	for range bytes.Lines(r.text[start:]) {
+		hash = hash * 0x9E3779B97F4A7C15 % r.threshold
+		r.hashes = append(r.hashes, hash)
+	}
+	for len(r.text)+8*len(r.hashes) > MaxBytes {
 		r.thin()
 	}
 }
@@ -104,8 +110,12 @@ func (r *reader) appendWords(line string) error {
 	if err := script.Validate(line); err != nil {
 		return err
 	}
+	pieces := 0
 	for word := range strings.SplitSeq(line, " ") {
 		for _, piece := range cut(word) {
+			if pieces++; pieces%passageWords == 0 {
+				r.text[len(r.text)-1] = '\n'
+			}
 			if _, known := r.good[piece]; !known {
 				if err := r.drawable(piece); err != nil {
 					return err

@@ -11,12 +11,15 @@ import (
 
 // Corpus is text that Read returned, with some of its lines held out for evaluation. It is safe for concurrent use.
 type Corpus struct {
+	// Shared is set if there were too few lines to divide, so that both sides have them all.
+	Shared bool
+
 	text  []byte
 	lines [2][]int32 // where each line starts: for training, and held out
 	ends  [2][]int32 // the length of all of a side's lines, up to each
 }
 
-// New divides the text's lines. If it has too few to divide, both sides have them all.
+// New divides the text's lines.
 func New(text []byte) *Corpus {
 	c, start := &Corpus{text: text}, int32(0)
 	var total [2]int32
@@ -28,7 +31,7 @@ func New(text []byte) *Corpus {
 	}
 	for side := range c.lines {
 		if c.lines[side] == nil {
-			c.lines[side], c.ends[side] = c.lines[1-side], c.ends[1-side]
+			c.lines[side], c.ends[side], c.Shared = c.lines[1-side], c.ends[1-side], true
 		}
 	}
 	return c

@@ -88,7 +88,7 @@ func NewWriter(scriptName string, c *corpus.Corpus) *Writer {
 // Line returns a label by the recipe. Its words are all held out for evaluation, or none is.
 func (w *Writer) Line(recipe *manifest.Text, heldOut bool, rng *rand.Rand) string {
 	w.text, w.rng, w.heldOut = w.text[:0], rng, heldOut
-	if w.reading = w.corpus != nil && (w.plain == nil || !augment.Happens(*recipe.Invented, rng)); w.reading {
+	if w.reading = w.corpus != nil && (w.plain == nil || !augment.Happens(recipe.Invented, rng)); w.reading {
 		w.cursor = w.corpus.Cursor(heldOut)
 	}
 	words := recipe.Words.Whole(rng)

@@ -39,7 +39,7 @@ func (o *optimiser) decide(s *share) {
 	if s.index > 0 {
 		return
 	}
-	squares, scale := 0.0, 1/o.losses[ops.LossTokens]
+	squares, scale := 0.0, 1/max(o.losses[ops.LossTokens], 1)
 	for _, other := range s.all {
 		squares += float64(other.partial[0])
 	}

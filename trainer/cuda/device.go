@@ -42,6 +42,9 @@ type Device struct {
 
 // Open returns the GPU with the given number. AKHAR_CUDA_PRECISION=fp32 keeps it from using bfloat16.
 func Open(ordinal int) (ops.Device, error) {
+	if err := initError(); err != nil {
+		return nil, fmt.Errorf("%w: the driver does not start: %w", ErrUnavailable, err)
+	}
 	count, err := cu.NumDevices()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -143,7 +146,7 @@ func (d *Device) PassLines() int { return passLines }
 
 // Close implements ops.Device. Whatever it fails to release ends with the process.
 func (d *Device) Close() {
-	if d.undo == nil {
+	if d.undo == nil || d.group.joining.Load() { // a Join that was left behind still needs the context
 		return
 	}
 	_ = d.do("closing", func() error {

@@ -3,6 +3,7 @@
 package cuda
 
 // #include <cuda.h>
+// extern CUresult akhar_init_result;
 import "C"
 
 import (
@@ -29,6 +30,9 @@ func driverError(result C.CUresult) error {
 	}
 	return errors.New(C.GoString(name))
 }
+
+// initError returns why the driver did not start, if it did not.
+func initError() error { return driverError(C.akhar_init_result) }
 
 func rawStream(s cu.Stream) C.CUstream { return C.CUstream(unsafe.Pointer(s.C())) }
 

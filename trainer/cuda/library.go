@@ -17,16 +17,18 @@ import (
 // Linking would tie the program to one version, and need NCCL even for one GPU.
 func load(names []string, functions map[string]*unsafe.Pointer) error {
 	var library unsafe.Pointer
+	var causes []string
 	for _, name := range names {
 		text := C.CString(name)
 		defer C.free(unsafe.Pointer(text))
 		if library = C.dlopen(text, C.RTLD_NOW); library != nil {
 			break
 		}
+		causes = append(causes, C.GoString(C.dlerror())) // the caller has locked the thread, or loses only this detail
 	}
 	if library == nil {
-		return fmt.Errorf("cannot load %s: install it, or add its folder to LD_LIBRARY_PATH (PyTorch has one in site-packages/nvidia/*/lib)",
-			strings.Join(names, " or "))
+		return fmt.Errorf("cannot load %s (%s): install it, or add its folder to LD_LIBRARY_PATH; PyTorch keeps one under site-packages/nvidia",
+			strings.Join(names, " or "), strings.Join(causes, "; "))
 	}
 	for name, function := range functions {
 		text := C.CString(name)

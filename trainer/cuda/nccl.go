@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/akhar-ocr/akhar/trainer/ops"
@@ -43,7 +44,9 @@ func ncclError(result C.int) error {
 
 // group is a device's NCCL communicator.
 type group struct {
+	inUse   sync.Mutex // held during every call on comm
 	comm    unsafe.Pointer
+	joining atomic.Bool
 	aborted atomic.Bool
 }
 
@@ -54,12 +57,20 @@ func (g *group) broken() error {
 	return nil
 }
 
-// close ends the communicator without waiting for other ranks, which may be gone.
+// close ends the communicator without waiting for other ranks, which may be gone. A call that is under way
+// gets a moment to return. One that does not is stuck, and the abort is what frees it.
 func (g *group) close() error {
-	if g.comm == nil || g.aborted.Swap(true) {
+	comm := atomic.LoadPointer(&g.comm)
+	if comm == nil || g.aborted.Swap(true) {
 		return nil
 	}
-	return ncclError(C.nccl_end(nccl.abort, g.comm))
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if g.inUse.TryLock() {
+			defer g.inUse.Unlock()
+			break
+		}
+	}
+	return ncclError(C.nccl_end(nccl.abort, comm))
 }
 
 // NewGroup implements ops.Collective.
@@ -79,11 +90,13 @@ func (d *Device) Join(name []byte, rank, size int) error {
 	}
 	var id C.NcclID
 	copy(unsafe.Slice((*byte)(unsafe.Pointer(&id)), C.sizeof_NcclID), name)
+	d.group.joining.Store(true)
+	defer d.group.joining.Store(false)
 	return d.do("joining the other GPUs", func() error {
 		var comm unsafe.Pointer
 		err := ncclError(C.nccl_join(nccl.join, &comm, C.int(size), &id, C.int(rank)))
 		if err == nil {
-			d.group.comm = comm
+			atomic.StorePointer(&d.group.comm, comm)
 		}
 		return err
 	})
@@ -92,6 +105,8 @@ func (d *Device) Join(name []byte, rank, size int) error {
 // AllReduce implements ops.Collective.
 func (d *Device) AllReduce(m ops.Mem) error {
 	return d.do("summing over GPUs", func() error {
+		d.group.inUse.Lock()
+		defer d.group.inUse.Unlock()
 		if err := d.group.broken(); err != nil {
 			return err
 		}

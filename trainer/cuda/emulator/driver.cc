@@ -50,6 +50,7 @@ struct Allocation {
   bool pinned;
 };
 
+bool started;
 CUctx_st contexts[DEVICES];
 thread_local CUcontext current;
 thread_local bool capturing;
@@ -132,9 +133,14 @@ CUresult drain(CUstream stream) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned) {
+  const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+  REQUIRE(!visible || *visible, NO_DEVICE);
+  return started = true, CUDA_SUCCESS;
+}
+
 CUresult cuDriverGetVersion(int *version) { return *version = 12090, CUDA_SUCCESS; }
-CUresult cuDeviceGetCount(int *count) { return *count = DEVICES, CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int *count) { return *count = DEVICES, started ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED; }
 CUresult cuDeviceGetName(char *name, int size, CUdevice) { return strncpy(name, "emulated", size), CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext context) { return current = context, CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult, const char **name) { return *name = "an emulated CUDA error", CUDA_SUCCESS; }

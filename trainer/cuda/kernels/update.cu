@@ -18,7 +18,7 @@ KERNEL update_measure(const Update *args) {
 KERNEL update_decide(const Update *args) {
   const Update op = *args;
   if (thread_index() > 0) return;
-  const float scale = 1 / op.losses[LOSS_TOKENS], norm = scale * sqrtf(sum_parts(op.parts));
+  const float scale = 1 / fmaxf(op.losses[LOSS_TOKENS], 1), norm = scale * sqrtf(sum_parts(op.parts));
   const bool finite = fabsf(norm + op.losses[STAT_CTC] + op.losses[STAT_ATTENTION]) < INFINITY;
   *op.scale = finite ? scale * fminf(1, op.clip / (norm + 1e-6f)) : 0;
   op.stats[STAT_CTC] += scale * op.losses[STAT_CTC];

@@ -102,7 +102,11 @@ func (w *Workspace) remap(curve func(level int) int) {
 	for level := range table {
 		table[level] = byte(min(max(curve(level), 0), 255))
 	}
-	for i, level := range w.img.Pix {
-		w.img.Pix[i] = table[level]
+	pix := w.img.Pix
+	for ; len(pix) >= 4; pix = pix[4:] {
+		pix[0], pix[1], pix[2], pix[3] = table[pix[0]], table[pix[1]], table[pix[2]], table[pix[3]]
+	}
+	for i, level := range pix {
+		pix[i] = table[level]
 	}
 }

@@ -36,6 +36,7 @@ func newSkeleton(o *outline) *skeleton {
 	var areas []int // doubled, and signed by the direction
 	for _, corners := range o.contours {
 		var c contour
+		corners = withoutShallow(corners)
 		areas = append(areas, 0)
 		for i, from := range corners {
 			to := corners[(i+1)%len(corners)]
@@ -70,6 +71,20 @@ func newSkeleton(o *outline) *skeleton {
 	}
 	s.winding = outwards
 	return s
+}
+
+// withoutShallow drops the corners that lie too near to a straight edge to show, as every style has to move every point.
+func withoutShallow(corners []image.Point) []image.Point {
+	const unseen = em / 800
+	kept := []image.Point{corners[0]}
+	for i := 1; i < len(corners); i++ {
+		last := kept[len(kept)-1]
+		edge, to := corners[(i+1)%len(corners)].Sub(last), corners[i].Sub(last)
+		if off := edge.X*to.Y - edge.Y*to.X; max(off, -off) > unseen*length(edge) || dot(to, edge.Sub(to)) < 0 {
+			kept = append(kept, corners[i])
+		}
+	}
+	return kept
 }
 
 // findEnds looks for a stroke that is cut off square: a short edge between two sharp outward corners.

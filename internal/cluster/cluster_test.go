@@ -36,9 +36,9 @@ func buildLocally(t *testing.T, d *dataset.Dataset, slots int) (status Status) {
 // processors' code paths too.
 var golden = map[int]map[string]string{1: {
 	"v25":      "b3a3f317beef277ab8d5a735c7c4f43b58aeae0ff2cc99db9c928f585f7e44c3",
-	"cham":     "fa1170a461e278a70b9dbbd80bb6b3ece74d5e8807963f6accd2291df0679b11",
+	"cham":     "3f67bc5df599041df8d21872979cb04f42a682744a1b9351443484a669e9f62d",
 	"baseline": "36fc0d78d57776abb70f8c53af1d45c452d2ebd41bb9c5e65f82c7412b81b9c4",
-	"telugu":   "a9be3dc83aa532dc5f0c15e43413cbb91c2792ef17a645f46f006063c84a7939",
+	"telugu":   "55aa247c5087c30be4015ffd414c96efbf090f046e06a70608c04758bdb695ae",
 }}
 
 func TestGoldenBytes(t *testing.T) {

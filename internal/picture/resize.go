@@ -76,10 +76,12 @@ func (r *Resizer) Field(dst, grid *Gray, w, h int) {
 	step := (grid.W - 1) << 24 / w
 	for y := range grid.H {
 		levels, row := grid.Row(y), r.a.Row(y)
-		for x := range row {
-			at := x * step
-			left, right, part := int(levels[at>>24]), int(levels[at>>24+1]), at>>16&255
-			row[x] = byte(left + ((right-left)*part+128)>>8)
+		for x, at := 0, 0; x < len(row); {
+			cell := at >> 24
+			left, rise := int(levels[cell])<<8+128, int(levels[cell+1])-int(levels[cell])
+			for end := (cell + 1) << 24; at < end && x < len(row); x, at = x+1, at+step {
+				row[x] = byte((left + rise*(at>>16&255)) >> 8)
+			}
 		}
 	}
 	dst.Reshape(w, h)

@@ -101,7 +101,8 @@ def main() -> None:
     start = time.process_time()
     width = generate(lines, renderers, args.count, damage, args.out)
     rate = args.count / (time.process_time() - start)
-    print(json.dumps({"lines_per_cpu_second": rate, "mean_width": width / args.count, "effects": args.count / damage.seconds}))
+    effects = args.count / damage.seconds
+    print(json.dumps({"lines_per_cpu_second": rate, "mean_width": width / args.count, "effects": effects}))
 
 
 if __name__ == "__main__":

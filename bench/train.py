@@ -86,7 +86,7 @@ def main() -> None:
         if args.gpu:
             run = json.loads(args.gpu.read_text().splitlines()[-1])
             ours = run["lines_per_second"]
-            print(f"  akhar train, loader included: {ours:.0f} lines/s, waiting for data {run['wait_share']:.1%} of the time")
+            print(f"  akhar train, loader included: {ours:.0f} lines/s, {run['wait_share']:.1%} of the time waiting")
         ratios.append(ours / best_rate(fixture, device, not args.rehearse))
         print(f"  Akhar is {ratios[-1]:.2f} times PyTorch's best", flush=True)
     print(f"ratio {min(ratios):.2f}")

@@ -7,8 +7,8 @@ linters:
   settings:
     misspell:
       locale: UK
-      # Names that Go, NATS and the design fix.
-      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize, humanize]
+      # Names that Go, NATS, CUDA and the design fix.
+      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize, humanize, synchronize]
     revive:
       rules:
         - name: exported
@@ -26,5 +26,8 @@ linters:
         - github.com/mmcloughlin/avo/operand
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: trainer/cuda/ # the check sees the code that cgo writes
+        text: dupSubExpr
 formatters:
   enable: [gofmt]

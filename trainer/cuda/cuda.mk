@@ -13,9 +13,10 @@ cuda:
 
 # The oldest GPU that we support sets the PTX's level. It needs nvcc 12.9, whose output is the same everywhere.
 # Drivers refuse a PTX version newer than their own, so it is lowered to CUDA 12.0's, without one newer hint.
+# Internal names hold a hash of the source's path, which is taken out.
 ptx:
 	$(CUDA_HOME)/bin/nvcc --ptx -arch=compute_75 -std=c++17 -Werror all-warnings -o trainer/cuda/kernels/all.ptx trainer/cuda/kernels/all.cu
-	sed -i 's/^\.version .*/.version 8.0/; /.pragma "used_bytes_mask/d' trainer/cuda/kernels/all.ptx
+	sed -i 's/^\.version .*/.version 8.0/; /.pragma "used_bytes_mask/d; s/_INTERNAL_[0-9a-f]\{8\}_/_INTERNAL_00000000_/g' trainer/cuda/kernels/all.ptx
 
 # The PTX must assemble for a T4, an A100, an L4 and an H100, and libraries.h must match the real headers.
 check-kernels:

@@ -86,6 +86,8 @@ func classify(err error) error {
 		return backoff.Permanent(fs.ErrExist)
 	case status == http.StatusInsufficientStorage:
 		return backoff.Permanent(fmt.Errorf("the store is full: %w", err))
+	case response.Code == minio.BucketAlreadyExists: // it is someone else's
+		return backoff.Permanent(err)
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
 		response.Code == "RequestTimeout", response.Code == "IncompleteBody":
 		return err
@@ -161,10 +163,16 @@ func (s *s3) put(ctx context.Context, key string, body Body, ifAbsent bool) erro
 
 // makeBucket returns an error that asks for another try, once the bucket exists.
 func (s *s3) makeBucket(ctx context.Context) error {
-	err := s.client.MakeBucket(ctx, s.bucket, minio.MakeBucketOptions{})
-	if err == nil {
-		slog.Info("created a bucket", "bucket", s.bucket)
-	} else if minio.ToErrorResponse(err).Code != minio.BucketAlreadyOwnedByYou {
+	err := s.retry(ctx, "", func(ctx context.Context) error {
+		err := s.client.MakeBucket(ctx, s.bucket, minio.MakeBucketOptions{})
+		if err == nil {
+			slog.Info("created a bucket", "bucket", s.bucket)
+		} else if minio.ToErrorResponse(err).Code == minio.BucketAlreadyOwnedByYou {
+			return nil
+		}
+		return err
+	})
+	if err != nil {
 		return backoff.Permanent(fmt.Errorf("the bucket does not exist, and cannot be created: %w", err))
 	}
 	return errors.New("the bucket did not exist")

@@ -158,3 +158,22 @@ func TestRetries(t *testing.T) {
 	_, err := s.Get(t.Context(), "busy")
 	WantError(t, err, "s3://bucket/data/busy")
 }
+
+func TestABucketIsMadeInABusyStore(t *testing.T) {
+	var tries atomic.Int32
+	fakeS3(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.Trim(r.URL.Path, "/") == "bucket" {
+			if tries.Add(1) == 1 {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		} else if tries.Load() < 2 {
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprint(w, "<Error><Code>NoSuchBucket</Code></Error>")
+		}
+	})
+	t.Setenv("AWS_ACCESS_KEY_ID", "me")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "secret")
+	if err := PutBytes(t.Context(), Must(openS3("s3://bucket/data")), "key", []byte("x")); err != nil || tries.Load() != 2 {
+		t.Errorf("%d tries to make the bucket, want 2: %v", tries.Load(), err)
+	}
+}

@@ -29,6 +29,8 @@ steps: build
 
 check-torch: steps
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines
+	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset svtr -batch 5 -lines 10
+	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset large -batch 3 -lines 3
 
 lint:
 	golangci-lint run

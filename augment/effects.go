@@ -32,6 +32,7 @@ var effects = []effect{
 	{"bleed", wearing, (*Workspace).bleed, []parameter{{"strength", Range{0.3, 1}, Range{0, 1}}}},
 	{"dropout", wearing, (*Workspace).dropout, []parameter{{"depth", Range{0.4, 1}, Range{0, 1}}, {"size", Range{3, 8}, Range{2, 256}}}},
 
+	{"letterpress", moving, (*Workspace).letterpress, []parameter{{"wear", Range{0.7, 1.1}, Range{0.5, 1.2}}, {"size", Range{12, 40}, Range{4, 256}}}},
 	{"elastic", moving, (*Workspace).elastic, []parameter{{"amount", Range{0.5, 2}, Range{0, maxWarp}}, {"size", Range{12, 30}, Range{10, 256}}}},
 	{"perspective", moving, (*Workspace).perspective, []parameter{{"amount", Range{1, 4}, Range{0, maxWarp}}}},
 	{"wave", moving, (*Workspace).wave, []parameter{{"amplitude", Range{0.5, 2}, Range{0, 16}}, {"period", Range{150, 600}, Range{48, 10000}}}},

@@ -50,17 +50,14 @@ func (w *Workspace) shiftRows(distance func(y int) int) {
 		w.shifts = append(w.shifts, distance(y))
 	}
 	least := slices.Min(w.shifts)
-	w.a.Fill(src.W+(slices.Max(w.shifts)-least)/One+1, src.H, 0)
-	w.b.Fill(src.W+2, 1, 0)
 	for y, shift := range w.shifts {
-		part := int32((shift - least) % One * picture.Sub / One)
-		copy(w.b.Pix[1:], src.Row(y))
-		simd.Filter(w.a.Row(y)[(shift-least)/One:][:src.W+1], w.b.Pix, []simd.Tap{{Weight: part}, {Offset: 1, Weight: picture.Sub - part}})
+		w.shifts[y] = (shift - least) * picture.Sub / One
 	}
+	w.shearer.Shear(&w.a, src, w.shifts)
 	for i, box := range w.Boxes {
 		if shifts := w.shifts[max(box.Min.Y, 0):min(box.Max.Y, src.H)]; len(shifts) > 0 {
-			w.Boxes[i].Min.X += (slices.Min(shifts) - least) / One
-			w.Boxes[i].Max.X += (slices.Max(shifts)-least)/One + 1
+			w.Boxes[i].Min.X += slices.Min(shifts) / picture.Sub
+			w.Boxes[i].Max.X += slices.Max(shifts)/picture.Sub + 1
 		}
 	}
 	w.keep(&w.a)

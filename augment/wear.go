@@ -56,6 +56,24 @@ func (w *Workspace) dropout(ranges []Range) {
 	w.multiply(&w.d)
 }
 
+// letterpress prints each patch with its own pressure, and scans it in black and white. Heavy patches thicken.
+// In light ones the hairlines break, while strokes of the line's usual thickness hold.
+func (w *Workspace) letterpress(ranges []Range) {
+	w.grow(maxBleed)
+	w.soften(&w.a)
+	w.b.Reshape(w.img.W, w.img.H)
+	simd.Blend(w.b.Pix, w.zeros(len(w.b.Pix)), w.a.Pix, w.a.Pix)
+	usual := 255 * simd.Sum(w.b.Pix) / max(simd.Sum(w.a.Pix), 1)
+	const heaviest, grain, gain = 450, 36, 96 // a threshold, in thousandths of the usual level; levels; 16ths
+	lightest := ranges[0].Draw(w.rng)
+	w.field(&w.d, ranges[1].Whole(w.rng), func() byte {
+		return byte(min(max(usual*(heaviest+w.rng.IntN(lightest-heaviest))/Unit-grain, 0), 255))
+	})
+	w.field(&w.b, 3, func() byte { return byte(w.rng.IntN(grain)) })
+	simd.Add(w.d.Pix, w.b.Pix)
+	simd.Excess(w.img.Pix, w.a.Pix, w.d.Pix, 0, gain)
+}
+
 // guard keeps worn ink legible: no stroke or mark fades below leastInk of itself,
 // and the area of ink stays within 0.55 to 1.6 times what it was.
 func (w *Workspace) guard() {

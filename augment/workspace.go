@@ -22,6 +22,7 @@ type Workspace struct {
 	shifts     []int
 	spareRows  int
 	resizer    picture.Resizer
+	shearer    picture.Shearer
 	spread     pointSpread
 	quantiser  simd.Quantiser
 }

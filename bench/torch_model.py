@@ -113,7 +113,18 @@ class Recogniser:
         if self.exact:
             x = x * used(widths, x.shape[3])[:, None, None]
         weight, bias = self.pair(name)
-        return functional.conv2d(x, weight, bias, stride, (weight.shape[2] // 2, weight.shape[3] // 2)).relu()
+        padding, groups = (weight.shape[2] // 2, weight.shape[3] // 2), x.shape[1] // weight.shape[1]
+        return functional.conv2d(x, weight, bias, stride, padding, groups=groups)
+
+    def excite(self, name: str, x: Tensor, widths: Tensor) -> Tensor:
+        mean = (x * used(widths, x.shape[3])[:, None, None]).sum((2, 3)) / (widths * x.shape[2])[:, None]
+        return x * self.linear(name + ".excite", self.linear(name + ".squeeze", mean).relu()).sigmoid()[..., None, None]
+
+    def feed_forward(self, name: str, x: Tensor, swiglu: bool = False) -> Tensor:
+        normal = self.norm(name + ".norm", x)
+        h = self.linear(name + ".hidden", normal)
+        h = h * functional.silu(self.linear(name + ".swish", normal)) if swiglu else h.relu()
+        return x + self.linear(name + ".out", h)
 
     def attend(self, name: str, x: Tensor, memory: Tensor, heads: int, mask: Tensor | None) -> Tensor:
         """Attend under a mask, or causally if there is none."""
@@ -126,26 +137,44 @@ class Recogniser:
 
     def encode(self, x: Tensor, widths: Tensor) -> tuple[Tensor, Tensor]:
         for i, layer in enumerate(self.config["stem"]):
-            x = self.conv(f"stem.{i}", x, widths, layer["stride"])
+            name = f"stem.{i}"
+            if layer.get("separable"):
+                x = self.conv(name + ".depthwise", x, widths, layer["stride"])
+                x = self.linear(name, x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2).relu()
+            else:
+                x = self.conv(name, x, widths, layer["stride"]).relu()
             widths = (widths + layer["stride"][1] - 1) // layer["stride"][1]
+            if layer.get("excite"):
+                x = self.excite(name, x, widths)
         x = self.linear("project", x.permute(0, 3, 2, 1).flatten(2))
         for i in range(self.config["blocks"]):
             h = self.norm(f"blocks.{i}.norm", x).transpose(1, 2)[:, :, None]
-            h = self.conv(f"blocks.{i}.hidden", h, widths, [1, 1])[:, :, 0].transpose(1, 2)
+            h = self.conv(f"blocks.{i}.hidden", h, widths, [1, 1]).relu()[:, :, 0].transpose(1, 2)
             x = x + self.linear(f"blocks.{i}.out", h)
+        if attention := self.config.get("attention"):
+            x, columns = positions(x), torch.arange(x.shape[1], device=x.device)
+            distance, inside = (columns[:, None] - columns).abs(), used(widths, x.shape[1])[:, None, None]
+            for i in range(attention["local"] + attention["global"]):
+                # A column of padding sees itself, or it would see nothing.
+                near = inside & (distance <= attention["reach"]) | (distance == 0)
+                name, h = f"attention.{i}", self.norm(f"attention.{i}.self.norm", x)
+                h = self.attend(name + ".self", h, h, attention["heads"], near if i < attention["local"] else inside)
+                x = self.feed_forward(name, x + h)
         return self.norm("norm", x), widths
 
     def decode(self, features: Tensor, widths: Tensor, tokens: Tensor) -> Tensor:
-        memory, heads = positions(self.linear("bridge", features)), self.config["decoder"]["heads"]
+        config = self.config["decoder"]
+        memory, heads = positions(self.linear("bridge", features)), config["heads"]
         mask = used(widths, memory.shape[1])[:, None, None]
         x = positions(functional.embedding(functional.pad(tokens[:, :-1], (1, 0)), self.weights["decoder.embedding"]))
-        for i in range(self.config["decoder"]["layers"]):
+        for i in range(config["layers"]):
             name = f"decoder.{i}"
             h = self.norm(name + ".self.norm", x)
             x = x + self.attend(name + ".self", h, h, heads, None)
-            h = self.attend(name + ".cross", self.norm(name + ".cross.norm", x), memory, heads, mask)
-            x = x + self.weights[name + ".cross.gate"].tanh() * h
-            x = x + self.linear(name + ".out", self.linear(name + ".hidden", self.norm(name + ".norm", x)).relu())
+            if (i + 1) % config.get("cross_every", 1) == 0:
+                h = self.attend(name + ".cross", self.norm(name + ".cross.norm", x), memory, heads, mask)
+                x = x + self.weights[name + ".cross.gate"].tanh() * h
+            x = self.feed_forward(name, x, config.get("swiglu", False))
         return self.linear("decoder.head", self.norm("decoder.norm", x))
 
     def __call__(self, pixels: Tensor, widths: Tensor, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
@@ -181,7 +210,8 @@ class Optimiser:
     def __init__(self, weights: Tensors, settings: dict[str, float], rate: float) -> None:
         self.weights, self.settings, self.rate = weights, settings, rate
         outer = ("stem.0.", "ctc.", "decoder.head.")
-        self.muon = {n: w for n, w in weights.items() if n.endswith(".weight") and not n.startswith(outer)}
+        inner = {n: w for n, w in weights.items() if not n.startswith(outer) and ".depthwise." not in n}
+        self.muon = {n: w for n, w in inner.items() if n.endswith(".weight")}
         self.momentum = {name: torch.zeros_like(w) for name, w in self.muon.items()}
         self.stacks: dict[torch.Size, list[str]] = {}
         for name, weight in self.muon.items():

@@ -27,6 +27,12 @@ func Bundled() []string {
 	return paths
 }
 
+// BundledFile returns the file of a bundled face, or nil if there is none of that name.
+func BundledFile(name string) []byte {
+	data, _ := bundled.ReadFile("bundled/" + name + ".ttf")
+	return data
+}
+
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // Load returns every face of the named fonts. A name is a bundled face's, or the path of a font file
@@ -34,7 +40,7 @@ func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 func Load(names []string, dir string) ([]*Font, error) {
 	var all []*Font
 	for _, name := range names {
-		if data, err := bundled.ReadFile("bundled/" + name + ".ttf"); err == nil {
+		if data := BundledFile(name); data != nil {
 			faces, err := facesOf(name, data)
 			if err != nil {
 				return nil, err

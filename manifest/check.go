@@ -75,7 +75,7 @@ func (m *Manifest) checkPackage(p *Package) error {
 	}
 	kinds := []string{Prose}
 	if m.Script == Cham {
-		kinds = append(kinds, Bilingual, Stanza, MinimalPairs, Hard)
+		kinds = append(kinds, Bilingual, Stanza, MinimalPairs, Hard, Book)
 	}
 	return cmp.Or(
 		p.Style.check(),
@@ -83,6 +83,7 @@ func (m *Manifest) checkPackage(p *Package) error {
 		between("text.blank", p.Text.Blank, 0, 1),
 		between("text.invented", p.Text.Invented, 0, 1),
 		within("text.words", p.Text.Words, 1, 40),
+		within("text.numbers", p.Text.Numbers, 0, 9999),
 		between("text.punctuation", p.Text.Punctuation, 0, 1),
 		between("text.unspaced", p.Text.Unspaced, 0, 1),
 		within("layout.size", p.Layout.Size, 6, 96),

@@ -107,6 +107,7 @@ const (
 	Stanza       = "stanza"
 	MinimalPairs = "minimal_pairs"
 	Hard         = "hard"
+	Book         = "book"
 )
 
 // The values of Manifest.Script, which say which grammar invents words.
@@ -120,6 +121,7 @@ const (
 type Text struct {
 	Kind        string        `yaml:"kind" json:"kind"`
 	Words       augment.Range `yaml:"words" json:"words"`
+	Numbers     augment.Range `yaml:"numbers" json:"numbers,omitzero"`          // of stanzas; zero for 1–99
 	Punctuation float64       `yaml:"punctuation" json:"punctuation,omitempty"` // share of words
 	Unspaced    float64       `yaml:"unspaced" json:"unspaced,omitempty"`       // share of lines
 	Blank       float64       `yaml:"blank" json:"blank,omitempty"`             // share of lines

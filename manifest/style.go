@@ -23,6 +23,7 @@ type Style struct {
 	MarkShift   augment.Range `yaml:"mark_shift" json:"mark_shift"`
 	Punctuation augment.Range `yaml:"punctuation_lift" json:"punctuation_lift"`
 	Jitter      augment.Range `yaml:"jitter" json:"jitter"`
+	Pen         float64       `yaml:"pen" json:"pen,omitempty"` // the share of derived faces whose Cham letters a pen redraws
 }
 
 func usualStyle() *Style {
@@ -48,6 +49,7 @@ func (s *Style) check() error {
 	}
 	return cmp.Or(
 		between("style.p", s.Share, 0, 1),
+		between("style.pen", s.Pen, 0, 1),
 		between("style.lines", s.Lines, 1, MaxLines),
 		within("style.weight", s.Weight, -0.8, 1),
 		within("style.width", s.Width, 0.4, 1.6),

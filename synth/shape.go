@@ -40,8 +40,9 @@ type rejection struct {
 type glyph struct {
 	outline
 	id      font.GID
-	advance int // its own, before shaping
-	number  int // among all glyphs of its shaper
+	advance int  // its own, before shaping
+	number  int  // among all glyphs of its shaper
+	penned  bool // a style's pen drew it, so its strokes have their weight already
 
 	skeleton *skeleton // made when a style first needs it
 	styled   *bitmap   // only in a glyph that a style has made, which is drawn at one size and on whole pixels

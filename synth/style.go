@@ -8,6 +8,7 @@ import (
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/synth/pen"
 )
 
 const (
@@ -33,6 +34,8 @@ type style struct {
 	warp, jitter     int
 	markSize         int
 	markShift, lift  int
+
+	pen *penman // nil: the font's own letters
 
 	seed   uint64
 	random rand.PCG
@@ -68,6 +71,9 @@ func newStyle(ranges *manifest.Style, size int, rng *rand.Rand) *style {
 		seed: rng.Uint64(), made: map[*glyph]*derived{},
 	}
 	s.weight -= s.contrast / 3 // contrast thins one way as it thickens the other
+	if ranges.Pen > 0 && augment.Happens(ranges.Pen, rng) {
+		s.pen = &penman{Pen: pen.New(thinnest*em/size/min(s.width, thousand), rng), glyphs: map[rune]*glyph{}}
+	}
 	return s
 }
 
@@ -133,7 +139,7 @@ func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived
 		return s.place(image.Pt(to.X*scale.X/thousand, to.Y*scale.Y/thousand).Add(pivot).Add(shift))
 	}
 	for _, end := range g.skeleton.ends {
-		if g.advance > 0 && rng.IntN(thousand) < s.terminals {
+		if g.advance > 0 && !g.penned && rng.IntN(thousand) < s.terminals {
 			d.contours = append(d.contours, g.skeleton.ball(move(end, end), em*(45+rng.IntN(40))/thousand))
 		}
 	}
@@ -164,7 +170,9 @@ func (s *style) reweigh(g *glyph, c *contour, i, factor int) image.Point {
 		change, hairline = change/3, hairline*5/4
 	}
 	change = max(min(change, max(thickest-stroke, 0)), min(hairline-stroke, stroke))
-	p = p.Add(n.Mul(change).Div(2 * normal))
+	if !g.penned {
+		p = p.Add(n.Mul(change).Div(2 * normal))
+	}
 	if mark {
 		return p
 	}

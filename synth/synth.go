@@ -148,6 +148,9 @@ func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
 	if r != nil {
 		return r
 	}
+	if face.style != nil && face.style.pen != nil {
+		line = face.style.pen.redraw(line, text)
+	}
 	if !g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng) {
 		return &rejection{hiddenMark, fmt.Errorf("%s draws a mark where it does not show", face.font.Name)}
 	}

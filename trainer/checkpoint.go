@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/akhar-ocr/akhar/internal/report"
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
@@ -19,6 +20,8 @@ import (
 const (
 	ModelFile      = "model.safetensors"      // the best model so far
 	CheckpointFile = "checkpoint.safetensors" // the latest, with all that resuming needs
+	MetricsFile    = "metrics.jsonl"
+	ReportFile     = "report.html"
 )
 
 // The notes in their metadata.
@@ -29,10 +32,12 @@ const (
 
 // work is what makes two runs the same run. Their length and their devices may differ.
 type work struct {
-	Data       []string `json:"data"`
-	Validation []string `json:"validation"`
-	Preset     Preset   `json:"preset"`
-	Seed       uint64   `json:"seed"`
+	Data       []string  `json:"data"`
+	Validation []string  `json:"validation"`
+	Preset     Preset    `json:"preset"`
+	Seed       uint64    `json:"seed"`
+	Mix        []float64 `json:"mix,omitempty"`
+	Init       string    `json:"init,omitempty"` // the hash of the first weights
 }
 
 func (w *work) difference(wanted *work) string {
@@ -41,6 +46,10 @@ func (w *work) difference(wanted *work) string {
 		return "other data"
 	case !slices.Equal(w.Validation, wanted.Validation):
 		return "other validation data"
+	case !slices.Equal(w.Mix, wanted.Mix):
+		return "another --mix"
+	case w.Init != wanted.Init:
+		return "another --init"
 	case w.Seed != wanted.Seed:
 		return fmt.Sprintf("--seed %d", w.Seed)
 	case had.Batch != wants.Batch:
@@ -62,6 +71,11 @@ type state struct {
 	Next      position `json:"next"`
 	Validated int      `json:"validated"` // the last step that was scored
 	Due       bool     `json:"due"`       // this step is to be scored
+
+	Stage        model.Stage    `json:"stage,omitempty"`         // of the last step
+	StageStep    int            `json:"stage_step,omitempty"`    // the steps before that stage
+	ExtraSeconds float64        `json:"extra_seconds,omitempty"` // of the devices beyond the first
+	History      []report.Point `json:"history,omitempty"`
 }
 
 // ReadFile reads one of a training folder's files. Its errors name the file.
@@ -144,7 +158,7 @@ func (r *run) save(ctx context.Context, best bool, cer float64) error {
 		return err
 	}
 	r.savedStep = r.Step
-	return nil
+	return r.writeReports(ctx)
 }
 
 func (r *run) write(ctx context.Context, key string, f *model.File) error {

@@ -1,52 +1,91 @@
 package trainer
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/score"
+	"github.com/akhar-ocr/akhar/manifest"
+	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
-// validationLines is about the number of lines on which a run's models are compared.
-const validationLines = 1000
+const (
+	// validationLines is about the number of lines on which a run's models are compared.
+	validationLines = 1000
+	// One label in heldBackOneIn is held back from real lines that come with no validation lines.
+	heldBackOneIn = 10
+)
 
-// judge scores a model on the first lines of each validation split.
+// judge scores a model on the first lines of each validation split, or on lines that it holds back.
 type judge struct {
-	splits [][]dataset.Part
-	reader *Reader
-	lines  []dataset.Line
+	splits   [][]dataset.Part
+	holdBack bool // the splits are trained on, but for the lines that it picks
+	lines    []dataset.Line
 }
 
-// score returns the model's CER, or NaN if there are no validation lines.
-func (j *judge) score(ctx context.Context) (float64, error) {
-	if j.splits == nil {
-		return math.NaN(), nil
-	}
-	if j.lines == nil {
-		if err := j.load(ctx); err != nil {
-			return 0, err
-		}
+// score returns a reader's CER, or NaN if there are no validation lines.
+func (j *judge) score(ctx context.Context, reader *Reader) (float64, error) {
+	if err := j.load(ctx); err != nil || len(j.lines) == 0 {
+		return math.NaN(), err
 	}
 	var tally score.Tally
-	err := j.reader.ReadAll(ctx, j.lines, func(line *dataset.Line, text string) { tally.Add(score.Line(line.Label, text)) })
+	err := reader.ReadAll(ctx, j.lines, func(line *dataset.Line, text model.Text) { tally.Add(score.Line(line.Label, text.Text)) })
 	return tally.CER(), err
 }
 
+// load reads the lines, unless it has already.
 func (j *judge) load(ctx context.Context) error {
-	var all []dataset.Line
+	if j.lines != nil {
+		return nil
+	}
+	all, each := []dataset.Line{}, max(validationLines/max(len(j.splits), 1), 1)
+	if j.holdBack {
+		each *= heldBackOneIn
+	}
 	for _, parts := range j.splits {
-		for wanted := max(validationLines/len(j.splits), 1); wanted > 0 && len(parts) > 0; parts = parts[1:] {
-			lines, err := parts[0].Read(ctx)
-			if err != nil {
-				return err
-			}
-			lines = lines[:min(len(lines), wanted)]
-			all, wanted = append(all, lines...), wanted-len(lines)
+		start := len(all)
+		if err := firstLines(ctx, parts, each, func(line *dataset.Line) { all = append(all, *line) }); err != nil {
+			return err
+		}
+		if j.holdBack {
+			all = append(all[:start], pickHeldBack(all[start:])...)
 		}
 	}
 	j.lines = all
 	return nil
+}
+
+// firstLines visits the first n lines of the parts, or all if there are fewer.
+func firstLines(ctx context.Context, parts []dataset.Part, n int, visit func(*dataset.Line)) error {
+	for ; n > 0 && len(parts) > 0; parts = parts[1:] {
+		lines, err := parts[0].Read(ctx)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		for i := 0; i < len(lines) && n > 0; i, n = i+1, n-1 {
+			visit(&lines[i])
+		}
+	}
+	return nil
+}
+
+// pickHeldBack chooses by the labels' hashes, so that a line mostly stays held back as others are added.
+func pickHeldBack(lines []dataset.Line) []dataset.Line {
+	var hashes []uint64
+	for _, line := range lines {
+		if line.Label != "" {
+			hashes = append(hashes, manifest.Hash(line.Label))
+		}
+	}
+	hashes = slices.Compact(slices.Sorted(slices.Values(hashes)))
+	hashes = hashes[:(len(hashes)+heldBackOneIn/2)/heldBackOneIn]
+	return slices.DeleteFunc(lines, func(line dataset.Line) bool {
+		_, held := slices.BinarySearch(hashes, manifest.Hash(line.Label))
+		return !held
+	})
 }
 
 // labels returns the set of the loaded lines' labels, but for the empty one.

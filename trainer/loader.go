@@ -40,8 +40,9 @@ type loader struct {
 	model *model.Model
 	crew  crew
 	// scored has the labels that validation reads. Lines that repeat one are left out of their batch.
-	scored map[string]bool
-	leak   sync.Once
+	scored   map[string]bool
+	heldBack bool // that is as intended
+	leak     sync.Once
 
 	ready, spent chan *batch
 	err          error // set before ready is closed
@@ -108,7 +109,7 @@ func (l *loader) prepare(ctx context.Context, w *window) error {
 		return err
 	}
 	lines := slices.DeleteFunc(w.batches[w.at.Batch].own, func(line *dataset.Line) bool {
-		if l.scored[line.Label] {
+		if l.scored[line.Label] && !l.heldBack {
 			l.leak.Do(func() { slog.Warn("not training on lines whose label is also validated on", "first", line.Key) })
 		}
 		return l.scored[line.Label]

@@ -73,9 +73,20 @@ func (r *run) step(ctx context.Context) error {
 	r.waited += time.Since(asked)
 
 	before := r.share()
-	if err := r.watched(func() error { return r.team.Step(b.lines, r.Step+1, r.Preset.Training.rate(r.Step+1, before)) }); err != nil {
+	stage, share := r.Preset.Training.stageAt(before)
+	if stage != r.Stage && r.Preset.Training.Stages != nil {
+		slog.Info("beginning a stage", "train", stage, "step", r.Step)
+		r.Stage, r.StageStep, r.firstStep = stage, r.Step, r.syncedStep
+	}
+	if err := r.team.SetStage(stage); err != nil {
 		return err
 	}
+	if err := r.watched(func() error {
+		return r.team.Step(b.lines, r.Step+1, r.Preset.Training.rate(r.Step+1-r.StageStep, share))
+	}); err != nil {
+		return err
+	}
+	r.ExtraSeconds += r.pace * float64(r.loader.place.total-1)
 	r.Step, r.Lines, r.Seconds, r.Next = r.Step+1, r.Lines+b.size, r.Seconds+r.pace, b.next
 	r.noteProgress(before)
 	r.status.NewLines += b.size
@@ -105,7 +116,10 @@ func (r *run) sync(ctx context.Context) error {
 	}
 	before := r.share()
 	r.Seconds, r.pace = max(r.Seconds, notes[0].Seconds), notes[0].Pace // never back past a validation
-	r.noteProgress(before)
+	if r.noteProgress(before); steps > 0 && r.share() >= r.logged+1.0/logPoints {
+		r.logged = r.share()
+		r.log(nil)
+	}
 	// The number of steps grows gently, as a few quick ones say little about the rest.
 	r.nextSync = r.Step + 1 + int(min(syncInterval.Seconds()/r.pace, float64(2*steps)))
 	for _, n := range notes {
@@ -160,14 +174,23 @@ func (r *run) notFinite(what string) error {
 func (r *run) validate(ctx context.Context) (err error) {
 	cer := math.NaN()
 	if r.leads {
-		if cer, err = r.judge.score(ctx); err != nil {
+		if cer, err = r.judge.score(ctx, r.reader); err != nil {
 			return err
 		}
 	}
+	last, _ := r.Preset.Training.stageAt(1)
+	early := r.Stage != "" && r.Stage != last // parts of the model are still to learn
 	best := math.IsNaN(cer) || cer <= r.bestCER
-	if !math.IsNaN(cer) {
-		r.bestCER = min(r.bestCER, cer)
+	if math.IsNaN(cer) {
+		r.log(nil)
+	} else {
+		r.log(new(cer))
 		slog.Info("validated", "step", r.Step, "cer", fmt.Sprintf("%.2f%%", 100*cer), "best", best)
+		if early {
+			cer = math.NaN()
+		} else {
+			r.bestCER = min(r.bestCER, cer)
+		}
 	}
 	r.Validated, r.Due = r.Step, false
 	// Once the model counts as scored it must be stored, whatever interrupts.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/akhar-ocr/akhar/configs"
 	"github.com/akhar-ocr/akhar/manifest"
@@ -23,6 +24,24 @@ type Recipe struct {
 	LearningRate   float64 `yaml:"learning_rate" json:"learning_rate"` // Muon's, at its peak
 	WarmupSteps    int     `yaml:"warmup_steps" json:"warmup_steps"`
 	DecayShare     float64 `yaml:"decay_share" json:"decay_share"` // the end of the run, over which the rate falls to 0
+	Stages         []Stage `yaml:"stages" json:"stages,omitempty"` // none: everything learns throughout
+}
+
+// Stage is a share of a run in which one part of the model learns. Each has its own warm-up and decay.
+type Stage struct {
+	Train model.Stage `yaml:"train" json:"train"`
+	Share float64     `yaml:"share" json:"share"`
+}
+
+// stageAt returns the stage when a share of the run is done, and the share of that stage that is.
+func (r *Recipe) stageAt(share float64) (model.Stage, float64) {
+	for i, stage := range r.Stages {
+		if share < stage.Share || i == len(r.Stages)-1 {
+			return stage.Train, min(share/stage.Share, 1)
+		}
+		share -= stage.Share
+	}
+	return model.All, min(share, 1)
 }
 
 // LoadPreset reads a built-in preset by name, or a file.
@@ -37,6 +56,9 @@ func LoadPreset(name string) (*Preset, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(p.Training.Stages) == 0 {
+		p.Training.Stages = nil // as a checkpoint will have it
 	}
 	return &p, nil
 }
@@ -59,10 +81,19 @@ func (r *Recipe) check() error {
 			return fmt.Errorf("%s: %v must be between %v and %v", field.name, field.v, field.low, field.high)
 		}
 	}
+	sum := 0.0
+	for i, stage := range r.Stages {
+		if sum += stage.Share; !slices.Contains(model.Stages, stage.Train) || stage.Share <= 0 {
+			return fmt.Errorf("stages[%d] must train one of %v, for a share over 0", i, model.Stages)
+		}
+	}
+	if len(r.Stages) > 0 && !(math.Abs(sum-1) < 1e-6) {
+		return fmt.Errorf("stages: the shares add up to %v, not 1", sum)
+	}
 	return nil
 }
 
-// rate returns the learning rate for a step, from 1, when a share of the run is done.
+// rate returns the learning rate for a step of a stage, from 1, when a share of the stage is done.
 func (r *Recipe) rate(step int, share float64) float64 {
 	rate := r.LearningRate * min(1, float64(step)/float64(max(r.WarmupSteps, 1)))
 	if left := 1 - share; left < r.DecayShare {

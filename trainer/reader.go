@@ -14,20 +14,22 @@ const ReadBatch = 128
 
 // Reading is the text of a line, or why it has none.
 type Reading struct {
-	Text string
-	Err  error
+	model.Text
+	Err error
 }
 
 // Reader reads stored lines with a model. One goroutine uses it at a time.
 type Reader struct {
+	Decoding model.Decoding // empty for the model's own
+
 	runner   *model.Runner
 	crew     crew
 	prepared []model.Line
 }
 
-// NewReader returns a reader that prepares images on the given number of goroutines.
-func NewReader(runner *model.Runner, threads int) *Reader {
-	return &Reader{runner: runner, crew: make(crew, threads)}
+// NewReader returns a reader that prepares and decodes lines on the given number of goroutines.
+func NewReader(runner *model.Runner, threads int, how model.Decoding) *Reader {
+	return &Reader{Decoding: how, runner: runner, crew: make(crew, threads)}
 }
 
 // Read returns a reading for each line. The error is the device's; a bad image spoils only its own reading.
@@ -44,6 +46,8 @@ func (r *Reader) Read(lines []dataset.Line) ([]Reading, error) {
 	for i := range lines {
 		if inked[i] {
 			order = append(order, i)
+		} else if readings[i].Err == nil {
+			readings[i].Confidence = 1
 		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(r.prepared[b].Image.W, r.prepared[a].Image.W) })
@@ -51,11 +55,15 @@ func (r *Reader) Read(lines []dataset.Line) ([]Reading, error) {
 	for at, i := range order {
 		sorted[at] = r.prepared[i]
 	}
-	return readings, r.runner.Logits(sorted, func(at int, logits []float32) { readings[order[at]].Text = m.Greedy(logits) })
+	texts, err := r.runner.Read(sorted, r.Decoding, func(n int, do func(int)) { r.crew.each(n, func(_ *hand, i int) { do(i) }) })
+	for at, text := range texts {
+		readings[order[at]].Text = text
+	}
+	return readings, err
 }
 
 // ReadAll calls visit with each of the lines and its text, in order. It stops at the first bad image.
-func (r *Reader) ReadAll(ctx context.Context, lines []dataset.Line, visit func(line *dataset.Line, text string)) error {
+func (r *Reader) ReadAll(ctx context.Context, lines []dataset.Line, visit func(line *dataset.Line, text model.Text)) error {
 	for batch := range slices.Chunk(lines, ReadBatch) {
 		readings, err := r.Read(batch)
 		if err := cmp.Or(err, ctx.Err()); err != nil {

@@ -4,7 +4,9 @@ package trainer
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 	"time"
@@ -24,7 +26,9 @@ type Length struct {
 // Job is a training run.
 type Job struct {
 	Data       []*dataset.Data
+	Mix        []float64     // the share of the lines that each gives; nil: as many as it has
 	Validation *dataset.Data // nil: the validation splits of Data
+	Init       *model.Model  // to fine-tune, in place of the preset's model
 	Out        store.Store
 	Preset     Preset
 	Seed       uint64
@@ -48,6 +52,11 @@ type Status struct {
 	BestCER     float64 `json:"validation_cer"` // −1 if no model has been scored
 	Parameters  int     `json:"parameters"`
 	AlreadyDone bool    `json:"already_done"`
+
+	// These are set at the end.
+	Decoding  model.Decoding             `json:"decoding"`
+	Decodings map[model.Decoding]float64 `json:"validation_cer_by_decoding,omitempty"`
+	Before    *float64                   `json:"validation_cer_before,omitempty"` // of the Init model
 }
 
 // ErrInterrupted is Train's error when ctx ends and the run has been saved.
@@ -57,6 +66,7 @@ var ErrInterrupted = errors.New("interrupted; run the same command to resume")
 type run struct {
 	*Job
 	state
+	sources
 	status  Status
 	ranks   Ranks
 	leads   bool            // this is rank 0
@@ -64,7 +74,9 @@ type run struct {
 	team    *model.Team
 	loader  *loader
 	judge   *judge
+	reader  *Reader // of the model as it learns
 	bestCER float64
+	logged  float64 // the share at the last row of the history
 
 	epochLines int
 	firstStep  int // of this process
@@ -88,8 +100,11 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 	if r.ranks == nil {
 		r.ranks = alone{}
 	}
-	r.Work, r.leads = work{Preset: job.Preset, Seed: job.Seed}, r.ranks.Rank() == 0
-	parts, characters, err := r.gatherData(ctx)
+	if job.Init != nil {
+		job.Preset.Model, r.Work.Init = job.Init.Config, fmt.Sprintf("%x", sha256.Sum256(ops.Bytes(job.Init.Weights)))
+	}
+	r.Work.Preset, r.Work.Seed, r.Work.Mix, r.leads = job.Preset, job.Seed, job.Mix, r.ranks.Rank() == 0
+	err := r.gatherData(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +122,7 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 	}
 	if start == nil {
 		start = &model.File{}
-		if start.Model, err = model.New(job.Preset.Model, characters, job.Seed); err != nil {
+		if start.Model, err = r.firstModel(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -118,8 +133,11 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 	r.stopped = ctx
 	ctx, release := r.workingContext()
 	defer release()
-	r.loader = &loader{parts: parts, size: job.Preset.Training.Batch, seed: job.Seed, model: start.Model, crew: make(crew, job.Threads)}
-	r.judge.reader, r.epochLines = NewReader(r.team.Runner, job.Threads), dataset.CountLines(parts)
+	r.loader = &loader{
+		parts: r.parts, size: job.Preset.Training.Batch, seed: job.Seed, model: start.Model, crew: make(crew, job.Threads),
+		scored: r.judge.labels(), heldBack: r.judge.holdBack,
+	}
+	r.reader, r.epochLines = NewReader(r.team.Runner, job.Threads, model.Greedy), dataset.CountLines(r.parts)
 	if r.loader.place, err = r.meet(ctx); err == nil {
 		err = r.train(ctx)
 	}
@@ -130,26 +148,23 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 }
 
 func (r *run) train(ctx context.Context) error {
-	// One dataset's splits are apart by design. Lines from elsewhere may be anything.
-	if r.Validation != nil || len(r.Data) > 1 {
-		if err := r.judge.load(ctx); err != nil {
-			return err
-		}
-		r.loader.scored = r.judge.labels()
-	}
 	m := r.team.Model
 	r.firstStep, r.savedStep, r.syncedStep = r.Step, r.Step, r.Step
 	r.status.Parameters, r.status.AlreadyDone = m.Size(), r.share() >= 1
 	if r.Step == 0 {
-		slog.Info("training", "device", r.team.Name(), "parameters", m.Size(), "characters", m.Alphabet.Size()-1, "lines", r.epochLines)
+		slog.Info("training", "device", r.team.Name(), "parameters", m.Size(), "tokens", m.Alphabet.Size()-1, "lines", r.epochLines)
 		// From here on the folder is known to be this run's.
 		if err := r.save(ctx, false, 0); err != nil {
 			return err
 		}
+		r.Due = r.Init != nil // what it starts from is the model to beat
 	} else if !r.status.AlreadyDone {
 		slog.Info("resuming", "device", r.team.Name(), "step", r.Step, "percent", int(100*r.share()))
 	}
 	err := r.loop(ctx)
+	if err == nil && r.leads {
+		err = r.finish(ctx)
+	}
 	if errors.Is(err, context.Canceled) && r.Ranks == nil {
 		err = ErrInterrupted // nobody else has to agree
 	}

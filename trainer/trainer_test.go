@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -24,9 +26,11 @@ import (
 )
 
 // barcode draws a label of a, b and c as bars of three heights.
-func barcode(label string) []byte {
+func barcode(label string) []byte { return barcodeOn(230, label) }
+
+func barcodeOn(paper byte, label string) []byte {
 	var g picture.Gray
-	g.Fill(8+10*len(label), 24, 230)
+	g.Fill(8+10*len(label), 24, paper)
 	for y := 4; y < 20; y++ {
 		g.Row(y)[1] = 20
 		for i, letter := range label {
@@ -45,7 +49,7 @@ func barcodes(t *testing.T, lines int, seed uint64) *dataset.Data {
 		for at := range label {
 			label[at] = byte('a' + rng.IntN(3))
 		}
-		Write(dir, fmt.Sprint(i, ".png"), barcode(string(label)))
+		Write(dir, fmt.Sprint(i, ".png"), barcodeOn(byte(230+lines%20+int(seed)), string(label)))
 		Write(dir, fmt.Sprint(i, ".gt.txt"), label)
 	}
 	return Must(dataset.Load(t.Context(), dir))
@@ -96,11 +100,20 @@ func (d *dying) Put(ctx context.Context, key string, body store.Body) error {
 }
 
 func TestBrokenRunEqualsUnbroken(t *testing.T) {
+	t.Run("whole", func(t *testing.T) { brokenEqualsUnbroken(t, nil) })
+	t.Run("in stages", func(t *testing.T) {
+		brokenEqualsUnbroken(t, []Stage{{model.Encoder, 0.5}, {model.Language, 0.1}, {model.Bridge, 0.1}, {model.All, 0.3}})
+	})
+}
+
+func brokenEqualsUnbroken(t *testing.T, stages []Stage) {
 	ctx, unbroken := t.Context(), newJob(t, 150)
+	unbroken.Preset.Training.Stages = stages
 	if status := Must(Train(ctx, unbroken)); status.BestCER > 0.05 || status.Step != 150 {
 		t.Errorf("it did not learn: %+v", status)
 	}
 	broken, breaks := newJob(t, 150), 0
+	broken.Preset = unbroken.Preset
 	for ; ; breaks++ {
 		attempt := *broken
 		running, interrupt := context.WithCancel(ctx)
@@ -137,6 +150,52 @@ func TestTheBestModelOutlastsAWorseEnd(t *testing.T) {
 	}
 }
 
+func TestAFinishedRunHasItsDecodingAndReports(t *testing.T) {
+	job := newJob(t, 150)
+	job.Preset.Model.Tokens = script.WholeAksharas
+	status := Must(Train(t.Context(), job))
+	f := Must(ReadFile(t.Context(), job.Out, ModelFile))
+	if best := slices.Min(slices.Collect(maps.Values(status.Decodings))); len(status.Decodings) != 4 || status.Decodings[f.Model.Decoding] != best || f.Model.NGram == nil {
+		t.Errorf("it decodes by %s, of %v", f.Model.Decoding, status.Decodings)
+	}
+	log, page := Must(job.Out.Get(t.Context(), MetricsFile)), Must(job.Out.Get(t.Context(), ReportFile))
+	if bytes.Count(log, []byte("validation_cer")) != validations || bytes.Count(page, []byte("<img")) != 2 || DeviceHours(t.Context(), job.Out) <= 0 || CardOf(f).Steps != 150 {
+		t.Errorf("the log is %s", log)
+	}
+}
+
+func TestFineTuningLearnsANewCharacter(t *testing.T) {
+	base := newJob(t, 150)
+	base.Data, base.Validation = []*dataset.Data{relabelled(t, base.Data[0], "c", "b")}, nil
+	Must(Train(t.Context(), base))
+	job := newJob(t, 200)
+	job.Data = []*dataset.Data{barcodes(t, 150, 3)}
+	job.Init, job.Validation = Must(ReadFile(t.Context(), base.Out, ModelFile)).Model, nil
+	status := Must(Train(t.Context(), job))
+	if after := status.Decodings[status.Decoding]; *status.Before < 0.2 || *status.Before > 0.5 || after > 0.05 {
+		t.Errorf("the CER went from %v to %v", *status.Before, after)
+	}
+
+	// Labels that are noise can be learnt by heart, but not if they are held back.
+	job = newJob(t, 300)
+	job.Init, job.Validation = Must(ReadFile(t.Context(), base.Out, ModelFile)).Model, nil
+	job.Data = []*dataset.Data{barcodes(t, 10, 1)}
+	for i := range 10 {
+		Write(job.Data[0].Location, fmt.Sprint(i, ".gt.txt"), fmt.Sprint(i))
+	}
+	job.Data[0] = Must(dataset.Load(t.Context(), job.Data[0].Location))
+	if status := Must(Train(t.Context(), job)); status.BestCER < 1 {
+		t.Errorf("it read a line that was held back: %+v", status)
+	}
+}
+
+func relabelled(t *testing.T, data *dataset.Data, from, to string) *dataset.Data {
+	for _, path := range Must(filepath.Glob(filepath.Join(data.Location, "*.txt"))) {
+		Write("", path, bytes.ReplaceAll(Must(os.ReadFile(path)), []byte(from), []byte(to)))
+	}
+	return Must(dataset.Load(t.Context(), data.Location))
+}
+
 func TestBudgetAndEpochsCountOverResumes(t *testing.T) {
 	job := newJob(t, 0)
 	job.Length = Length{Epochs: 2}
@@ -158,6 +217,12 @@ func TestRefusals(t *testing.T) {
 		"--batch 8":      func(j *Job) { j.Preset.Training.Batch++ },
 		"--seed 0":       func(j *Job) { j.Seed++ },
 		"are trained on": func(j *Job) { j.Validation = j.Data[0] },
+		"is the same image": func(j *Job) {
+			j.Validation = barcodes(t, 5, 2)
+			Write(j.Validation.Location, "0.png", Must(os.ReadFile(filepath.Join(j.Data[0].Location, "7.png"))))
+		},
+		"another --mix":  func(j *Job) { j.Mix = []float64{2} },
+		"another --init": func(j *Job) { j.Init = Must(ReadFile(t.Context(), j.Out, ModelFile)).Model },
 		"other files":    func(j *Job) { j.Out = Must(store.Open(j.Data[0].Location)) },
 		"another live": func(j *Job) {
 			j.Out = Must(store.Open(t.TempDir()))
@@ -186,7 +251,7 @@ func TestABadFileStopsTheRunBeforeItStarts(t *testing.T) {
 
 func TestValidationLinesAreNotTrainedOn(t *testing.T) {
 	job := newJob(t, 100)
-	job.Validation = barcodes(t, 61, 1) // all of the training lines, and one more
+	job.Validation = barcodes(t, 61, 1) // all of the training labels, on other paper
 	if status := Must(Train(t.Context(), job)); status.BestCER < 0.3 {
 		t.Errorf("it learnt from them: %+v", status)
 	}
@@ -249,7 +314,7 @@ func TestLoaderSeesEachLineOnceAnEpoch(t *testing.T) {
 			return lines, nil
 		}})
 	}
-	m := Must(model.New(newJob(t, 0).Preset.Model, "0123456789abcdefghijklmnopqrs", 1))
+	m := Must(model.New(newJob(t, 0).Preset.Model, Must(script.NewAlphabet("0123456789abcdefghijklmnopqrs", script.Drawn)), 1))
 	l := &loader{parts: parts, size: 10, seed: 1, place: place{0, 1, 1}, model: m, crew: make(crew, 2)}
 	l.start(t.Context(), position{})
 	var orders [2][]string

@@ -18,6 +18,7 @@ import (
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
 	"github.com/akhar-ocr/akhar/trainer/cpu"
@@ -45,7 +46,7 @@ func main() {
 	flag.Parse()
 
 	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
-	m := must(model.New(preset.Model, data.Alphabet, 1))
+	m := must(model.New(preset.Model, must(script.NewAlphabet(data.Alphabet, preset.Model.Order)), 1))
 	batches := prepare(data, m, *lines, *size)
 	var device ops.Device = cpu.New(*threads)
 	if *gpu {

@@ -10,20 +10,29 @@ import (
 )
 
 func exportCommand() *cobra.Command {
-	var o app.ExportOptions
-	format := choice{dataset.Paddle, []string{dataset.Paddle, dataset.Tesstrain}}
+	o := app.ExportOptions{Format: dataset.Paddle}
+	lines := reports(func(ctx context.Context, args []string) (*app.ExportResult, error) {
+		o.Data = args[0]
+		return app.Export(ctx, &o)
+	})
+	model := reports(func(ctx context.Context, args []string) (*app.ModelExport, error) {
+		return app.ExportModel(ctx, args[0], o.Format, o.Out)
+	})
 	cmd := &cobra.Command{
-		Use:     "export DATASET --out DIR",
-		Short:   "Write a dataset's lines for PaddleOCR or tesstrain",
-		Example: "  akhar export out/data --format paddle --out paddle\n  akhar export out/data --format tesstrain --split train --out tess",
-		Args:    cobra.ExactArgs(1),
-		RunE: reports(func(ctx context.Context, args []string) (*app.ExportResult, error) {
-			o.Data, o.Format = args[0], format.value
-			return app.Export(ctx, &o)
-		}),
+		Use:   "export DATASET|MODEL --out PATH",
+		Short: "Write a dataset's lines for PaddleOCR or tesstrain, or a model as one file",
+		Example: "  akhar export out/data --format paddle --out paddle\n  akhar export out/data --format tesstrain --split train --out tess\n" +
+			"  akhar export out/model --format safetensors --out mine.safetensors",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.Format == app.Safetensors {
+				return model(cmd, args)
+			}
+			return lines(cmd, args)
+		},
 	}
-	required(cmd, &o.Out, "out", "the `DIR` to write to")
-	cmd.Flags().Var(&format, "format", "the tool to write for")
+	required(cmd, &o.Out, "out", "the `PATH` to write to: a folder for lines, a file for a model")
+	cmd.Flags().Var(oneOf(&o.Format, dataset.Paddle, dataset.Tesstrain, app.Safetensors), "format", "what to write")
 	cmd.Flags().StringArrayVar(&o.Splits, "split", nil, "write only the split of this `NAME`; may be repeated")
 	return cmd
 }

@@ -12,22 +12,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/akhar-ocr/akhar/internal/app"
+	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
 // choice is a flag that takes one of a few words.
-type choice struct {
-	value   string
+type choice[T ~string] struct {
+	value   *T
 	choices []string
 }
 
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.choices, "|") }
+func oneOf[T ~string](value *T, choices ...T) choice[T] {
+	c := choice[T]{value: value}
+	for _, word := range choices {
+		c.choices = append(c.choices, string(word))
+	}
+	return c
+}
 
-func (c *choice) Set(value string) error {
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return strings.Join(c.choices, "|") }
+
+func (c choice[T]) Set(value string) error {
 	if !slices.Contains(c.choices, value) {
 		return fmt.Errorf("must be one of: %s", strings.Join(c.choices, ", "))
 	}
-	c.value = value
+	*c.value = T(value)
 	return nil
 }
 
@@ -95,6 +104,6 @@ func deviceFlag(cmd *cobra.Command, hardware *app.Hardware) {
 	cmd.Flags().Var(hardware, "device", "what to compute on; auto takes the first GPU, or else the CPU")
 }
 
-func decodeFlag(cmd *cobra.Command) {
-	cmd.Flags().Var(&choice{"ctc", []string{"ctc"}}, "decode", "how to decode")
+func decodeFlag(cmd *cobra.Command, how *model.Decoding) {
+	cmd.Flags().Var(oneOf(how, model.Decodings...), "decode", "how to decode (default: the way that measured best for the model)")
 }

@@ -45,10 +45,10 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	logFormat := choice{"text", []string{"text", "json"}}
-	root.PersistentFlags().Var(&logFormat, "log", "format of the progress on stderr")
+	logFormat := "text"
+	root.PersistentFlags().Var(oneOf(&logFormat, "text", "json"), "log", "format of the progress on stderr")
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
-	root.PersistentPreRun = func(*cobra.Command, []string) { progress.Setup(stderr, logFormat.value == "json") }
+	root.PersistentPreRun = func(*cobra.Command, []string) { progress.Setup(stderr, logFormat == "json") }
 	root.AddCommand(runCommand(), synthCommand(), workerCommand(), trainCommand(), evalCommand(), readCommand(),
 		verifyCommand(), inspectCommand(), fontsCommand(), normalizeCommand(), importCommand(), exportCommand())
 	root.SetArgs(args)

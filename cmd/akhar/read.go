@@ -8,16 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/akhar-ocr/akhar/internal/app"
+	"github.com/akhar-ocr/akhar/internal/weights"
 )
 
 func readCommand() *cobra.Command {
 	var o app.ReadOptions
 	var line bool
-	format := choice{"text", []string{"text", "json"}}
+	format := "text"
 	cmd := &cobra.Command{
-		Use:     "read --line FILE… --model MODEL",
+		Use:     "read --line FILE…",
 		Short:   "Read images of lines, and print one line of text for each",
-		Example: "  akhar read --line --model out/model line-1.png line-2.jpg",
+		Example: "  akhar read --line line-1.png\n  akhar read --line --model out/model line-1.png line-2.jpg",
 		Args:    cobra.MinimumNArgs(1),
 		PreRunE: func(*cobra.Command, []string) error {
 			if !line {
@@ -28,7 +29,7 @@ func readCommand() *cobra.Command {
 		RunE: does(func(cmd *cobra.Command, args []string) error {
 			o.Files = args
 			return app.ReadLines(cmd.Context(), &o, func(text app.LineText) error {
-				if format.value == "json" || wantsJSON(cmd) {
+				if format == "json" || wantsJSON(cmd) {
 					return json.NewEncoder(cmd.OutOrStdout()).Encode(text)
 				}
 				_, err := fmt.Fprintln(cmd.OutOrStdout(), text.Text)
@@ -36,10 +37,10 @@ func readCommand() *cobra.Command {
 			})
 		}),
 	}
-	required(cmd, &o.Model, "model", modelHelp)
+	cmd.Flags().StringVar(&o.Model, "model", weights.Default, modelHelp)
 	cmd.Flags().BoolVar(&line, "line", false, "take each image as one line")
-	cmd.Flags().Var(&format, "format", "what to print for each image")
-	decodeFlag(cmd)
+	cmd.Flags().Var(oneOf(&format, "text", "json"), "format", "what to print for each image")
+	decodeFlag(cmd, &o.Decoding)
 	deviceFlag(cmd, &o.Hardware)
 	jobsFlag(cmd, &o.Jobs)
 	return cmd

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,17 +14,23 @@ import (
 
 const dataHelp = "DATA is a dataset, or a folder of images with NAME.gt.txt beside each."
 
+const maxMixRatio = 1000
+
 func trainCommand() *cobra.Command {
 	var o app.TrainOptions
 	cmd := &cobra.Command{
-		Use:     "train DATA… --out MODEL",
-		Short:   "Train a recogniser",
-		Long:    "Train a recogniser. Run again, it resumes from its checkpoint.\n" + dataHelp,
-		Example: "  akhar train data --out model --budget 10m\n  akhar train data --out model --epochs 40 --device cuda:0,1",
-		Args:    cobra.MinimumNArgs(1),
-		PreRunE: func(*cobra.Command, []string) error {
+		Use:   "train DATA… --out MODEL",
+		Short: "Train a recogniser",
+		Long:  "Train a recogniser. Run again, it resumes from its checkpoint.\n" + dataHelp,
+		Example: "  akhar train data --out model --budget 10m\n  akhar train data --out model --epochs 40 --device cuda:0,1\n" +
+			"  akhar train my-lines --init cham --out tuned --budget 2m",
+		Args: cobra.MinimumNArgs(1),
+		PreRunE: func(_ *cobra.Command, args []string) error {
 			if o.Rank < 0 || o.Rank >= max(o.World, 1) || o.World > maxJobs {
 				return fmt.Errorf("--rank must be at least 0 and under --world, which is at most %d", maxJobs)
+			}
+			if o.Mix != nil && (len(o.Mix) != len(args) || !(slices.Min(o.Mix) > 0 && slices.Max(o.Mix)/slices.Min(o.Mix) <= maxMixRatio)) {
+				return fmt.Errorf("--mix needs a positive weight for each of the %d DATA, none over %d times another", len(args), maxMixRatio)
 			}
 			return nil
 		},
@@ -34,6 +41,8 @@ func trainCommand() *cobra.Command {
 	}
 	required(cmd, &o.Out, "out", "the `MODEL`'s training folder, or s3://bucket/prefix")
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "the seed `N` of the first weights and of the lines' order")
+	cmd.Flags().Float64SliceVar(&o.Mix, "mix", nil, "the weights `W,W…` of the DATA among the lines (default: their sizes)")
+	cmd.Flags().Lookup("mix").DefValue = ""
 	cmd.Flags().IntVar(&o.Rank, "rank", 0, "this machine's number `R`, from 0")
 	cmd.Flags().Var(count(&o.World), "world", "the number of machines that train together")
 	cmd.Flags().StringVar(&o.NATS, "nats", "", "the `URL` of the NATS server at which the machines meet")
@@ -52,6 +61,7 @@ func trainFlags(cmd *cobra.Command, o *app.TrainOptions) {
 	cmd.MarkFlagsMutuallyExclusive("budget", "epochs", "steps")
 	flags.Var(count(&o.Batch), "batch", "lines in a step (default: the manifest's, or the preset's)")
 	flags.Var(number(&o.Rate), "lr", "peak learning rate (default: the manifest's, or the preset's)")
+	flags.StringVar(&o.Init, "init", "", "the `MODEL` to fine-tune, at a tenth of the preset's rate")
 	flags.StringVar(&o.Validation, "val", "", "`DATA` on which to choose the best model (default: the data's own validation splits)")
 	deviceFlag(cmd, &o.Hardware)
 	metricsFlag(cmd, &o.Metrics)

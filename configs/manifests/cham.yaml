@@ -1,4 +1,4 @@
-# Our best recipe for printed Cham: typefaces derived from Noto, under three severities of scan damage.
+# Our best recipe for printed Cham: typefaces derived from Noto or drawn with a pen, under three severities of scan damage.
 format: 1
 name: cham
 script: cham
@@ -15,19 +15,27 @@ fallback_fonts: [NotoSans-Regular, NotoSans-Bold, NotoSans-Black]
 
 splits:
   - name: train
-    packages: {clean: 30800, scanned: 44800, worn: 19600, handwritten: 8400, hard: 14000, stanza: 11200, bilingual: 11200}
+    packages: {clean: 42000, scanned: 42000, worn: 12600, display: 12600, handwritten: 8400, hard: 11200, stanza: 5600, bilingual: 5600}
   - name: val
-    packages: {clean: 2200, scanned: 3200, worn: 1400, handwritten: 600, hard: 1000, stanza: 800, bilingual: 800}
+    packages: {clean: 3000, scanned: 3000, worn: 900, display: 900, handwritten: 600, hard: 800, stanza: 400, bilingual: 400}
 
 packages:
   - id: clean
-    text: &prose {kind: prose, words: [2, 6], punctuation: 0.14, unspaced: 0.04, blank: 0.005}
+    text: &prose {kind: book, words: [2, 6], punctuation: 0.16, unspaced: 0.04, blank: 0.008}
     layout: &layout
-      size: [26, 34]
-      letter_spacing: [-0.05, 0.07]
-      word_spacing: [1.1, 3]
+      size: [30, 38]
+      letter_spacing: [-0.04, 0.06]
+      word_spacing: [1.1, 3.2]
       margin: [0, 16]
-    style: &style {punctuation_lift: [-0.3, 0.1]} # Noto raises them already
+    style: &style
+      pen: 0.65
+      lines: 12
+      width: [0.6, 1.2]
+      fill: [0, 0.14]
+      warp: [0.02, 0.2]
+      mark_size: [0.75, 1.3]
+      mark_shift: [0, 0.1]
+      punctuation_lift: [-0.3, 0.25] # Noto raises them already
     effects: &clean
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}
@@ -94,6 +102,14 @@ packages:
       noise: {p: 0.7, sigma: [3, 12]}
       specks: {p: 0.3}
       jpeg: {p: 0.4}
+
+  - id: display # narrow, with ink that fills the arches
+    text: *prose
+    layout: {<<: *layout, size: [34, 40]}
+    style: {<<: *style, p: 1, pen: 0.85, width: [0.45, 0.8], fill: [0.1, 0.3], warp: [0.03, 0.15], extenders: [0.65, 1.1], mark_size: [0.7, 1.2]}
+    effects:
+      <<: *clean
+      underline: {p: 0.08}
 
   - id: handwritten
     text: {<<: *prose, unspaced: 0.3}

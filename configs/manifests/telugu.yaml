@@ -1,4 +1,4 @@
-# Printed Telugu: typefaces derived from Noto, under three severities of scan damage.
+# Printed Telugu: typefaces derived from Noto, under three severities of scan damage, and as old letterpress.
 format: 1
 name: telugu
 script: telugu
@@ -10,15 +10,15 @@ fallback_fonts: [NotoSans-Regular, NotoSans-Bold]
 
 splits:
   - name: train
-    packages: {clean: 28000, scanned: 70000, worn: 42000}
+    packages: {clean: 16800, scanned: 42000, worn: 18200, letterpress: 63000}
   - name: val
-    packages: {clean: 2000, scanned: 5000, worn: 3000}
+    packages: {clean: 1200, scanned: 3000, worn: 1300, letterpress: 4500}
 
 packages:
   - id: clean
-    text: &text {words: [2, 5], punctuation: 0.15, blank: 0.005}
-    layout: &layout {size: [28, 36], letter_spacing: [-0.03, 0.08], word_spacing: [1, 2.6], margin: [0, 16]}
-    style: &style {width: [0.75, 1.2], slant: [-4, 14], contrast: [0, 1.2], fill: 0, warp: [0.05, 0.22]}
+    text: &text {words: [2, 4], punctuation: 0.2, blank: 0.008, invented: 0.12}
+    layout: &layout {size: [30, 40], letter_spacing: [-0.03, 0.08], word_spacing: [1, 3], margin: [0, 16]}
+    style: &style {width: [0.75, 1.2], slant: [-4, 14], weight: [-0.5, 0.2], contrast: [0, 1], fill: 0, counters: [0, 0.5], warp: [0.03, 0.16], lines: 16}
     effects:
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}
@@ -85,6 +85,34 @@ packages:
       noise: {p: 0.7, sigma: [3, 12]}
       specks: {p: 0.3}
       jpeg: {p: 0.4}
+
+  - id: letterpress # broken hairlines, and large subscripts that drift
+    text: *text
+    layout: {<<: *layout, size: [34, 44]}
+    style:
+      <<: *style
+      width: [0.8, 1.25]
+      slant: [-3, 6]
+      weight: [-0.55, 0.1]
+      contrast: [0.2, 1.2]
+      counters: [0, 0.5]
+      extenders: [0.9, 1.5]
+      mark_size: [0.9, 1.8]
+      mark_shift: [0.02, 0.16]
+    effects:
+      bleed: {p: 0.1, strength: [0.2, 0.5]}
+      dropout: {p: 0.3, depth: [0.2, 0.6]}
+      letterpress: {wear: [0.75, 1.15]}
+      elastic: {p: 0.6, amount: [0.5, 1.8]}
+      wave: {p: 0.2, amplitude: [0.5, 1.5]}
+      rotate: {p: 0.5, degrees: [-0.8, 0.8]}
+      crop: {p: 0.3, spare_rows: [2, 14]}
+      neighbours: {p: 0.4}
+      underline: {p: 0.02}
+      paper: {level: [215, 255], ink: [0, 40]}
+      gaussian_blur: {p: 0.3, sigma: [0.5, 0.9]}
+      downsample: {p: 0.2}
+      specks: {p: 0.2, per_mille: [0.3, 2]}
 
 training_policy:
   global_batch_size: 32

@@ -22,7 +22,7 @@ type GateResult struct {
 }
 
 // cer returns the CER on a package, or on all lines for none, and whether there were any such lines.
-func (r *EvalResult) cer(pkg string) (float64, bool) {
+func (r *Scores) cer(pkg string) (float64, bool) {
 	if pkg == "" {
 		return r.CER, true
 	}
@@ -30,7 +30,7 @@ func (r *EvalResult) cer(pkg string) (float64, bool) {
 	return rates.CER, ok
 }
 
-func checkGate(gate manifest.Gate, result, baseline *EvalResult) GateResult {
+func checkGate(gate manifest.Gate, result, baseline *Scores) GateResult {
 	g := GateResult{Gate: gate, Status: Unmeasured}
 	value, ok := result.cer(gate.Package)
 	met := false

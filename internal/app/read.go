@@ -10,21 +10,24 @@ import (
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/trainer"
+	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
 // ReadOptions say which images to read, and with what.
 type ReadOptions struct {
 	Files    []string
 	Model    string
+	Decoding model.Decoding
 	Hardware Hardware
 	Jobs     int
 }
 
 // LineText is the text of one image.
 type LineText struct {
-	File  string `json:"file"`
-	Text  string `json:"text"`
-	Error string `json:"error,omitempty"`
+	File       string  `json:"file"`
+	Text       string  `json:"text"`
+	Confidence float64 `json:"confidence"`
+	Error      string  `json:"error,omitempty"`
 }
 
 // ReadLines reads each file as one line, and calls emit for each, in order. A file that cannot be read
@@ -35,11 +38,11 @@ func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) e
 		return err
 	}
 	defer on.close()
-	reader, closeReader, err := openReader(ctx, o.Model, on, o.Jobs)
+	reader, err := openReader(ctx, o.Model, o.Decoding, on, o.Jobs)
 	if err != nil {
 		return err
 	}
-	defer closeReader()
+	defer reader.close()
 	failed := 0
 	for files := range slices.Chunk(o.Files, trainer.ReadBatch) {
 		lines, errs := make([]dataset.Line, len(files)), make([]error, len(files))
@@ -52,7 +55,7 @@ func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) e
 			return err
 		}
 		for i, reading := range readings {
-			line := LineText{File: files[i], Text: reading.Text}
+			line := LineText{File: files[i], Text: reading.Text.Text, Confidence: reading.Confidence}
 			if err := cmp.Or(errs[i], reading.Err); err != nil {
 				failed, line.Error = failed+1, err.Error()
 				slog.Error(line.Error)

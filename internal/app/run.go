@@ -31,6 +31,11 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 	if s.Splits != nil && !slices.Contains(s.Splits, manifest.Train) {
 		return nil, errors.New("run needs the train split; synth builds others alone")
 	}
+	if t.Init != "" {
+		if _, err := loadModel(ctx, t.Init); err != nil {
+			return nil, err
+		}
+	}
 	on, err := t.Hardware.open(t.Jobs, false)
 	if err != nil {
 		return nil, err
@@ -47,7 +52,7 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 		slog.Warn("the manifest has no split named val or val_…, so the model is not evaluated")
 		return &r, nil
 	}
-	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Model: t.Out, Hardware: t.Hardware, Jobs: t.Jobs})
+	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Models: []string{t.Out}, Hardware: t.Hardware, Jobs: t.Jobs})
 	return &r, err
 }
 

@@ -21,11 +21,15 @@ import (
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
+	"github.com/akhar-ocr/akhar/trainer/model"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
 // DefaultBudget is the length of a run that is given none.
 const DefaultBudget = 4 * time.Minute
+
+// fineTuningSlowdown divides the preset's learning rate, so that a trained model keeps what it knows.
+const fineTuningSlowdown = 10
 
 var trainerGauges = promauto.NewGaugeVec(prometheus.GaugeOpts{
 	Name: "akhar_trainer_status", Help: "The run's progress, steps, lines, losses, best validation CER, and share of time waiting for data.",
@@ -34,7 +38,9 @@ var trainerGauges = promauto.NewGaugeVec(prometheus.GaugeOpts{
 // TrainOptions say what to train, on what, and for how long. Zero values leave the choice to the manifest or preset.
 type TrainOptions struct {
 	Data       []string
+	Mix        []float64
 	Validation string
+	Init       string
 	Out        string
 	Preset     string
 	Length     trainer.Length
@@ -119,7 +125,7 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := &trainer.Job{Seed: o.Seed, Length: cmp.Or(o.Length, trainer.Length{Budget: DefaultBudget}), Threads: o.Jobs}
+	job := &trainer.Job{Mix: o.Mix, Seed: o.Seed, Length: cmp.Or(o.Length, trainer.Length{Budget: DefaultBudget}), Threads: o.Jobs}
 	if job.Out, err = store.Open(o.Out); err != nil {
 		return nil, err
 	}
@@ -140,6 +146,13 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 	}
 	policy = cmp.Or(policy, &manifest.Policy{})
 	recipe := &preset.Training
+	if o.Init != "" {
+		first, err := loadModel(ctx, o.Init)
+		if err != nil {
+			return nil, err
+		}
+		job.Init, recipe.LearningRate = first.Model, recipe.LearningRate/fineTuningSlowdown
+	}
 	slog.Info("settings", "preset", o.Preset,
 		"batch", choose(&recipe.Batch, policy.Batch, o.Batch), "lr", choose(&recipe.LearningRate, policy.LearningRate, o.Rate))
 	if policy.Ignored != nil {
@@ -178,4 +191,9 @@ func (r *TrainResult) Print(w io.Writer) {
 		fmt.Fprintf(w, "; best validation CER %.2f%%", 100*r.BestCER)
 	}
 	fmt.Fprintln(w)
+	if after, scored := r.Decodings[r.Decoding]; r.Before != nil {
+		fmt.Fprintf(w, "CER before %.2f%%, after %.2f%%, decoding by %s\n", 100**r.Before, 100*after, r.Decoding)
+	} else if scored && r.Decoding != model.Greedy {
+		fmt.Fprintf(w, "It decodes by %s, which brings that to %.2f%%.\n", r.Decoding, 100*after)
+	}
 }

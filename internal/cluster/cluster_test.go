@@ -33,12 +33,12 @@ func buildLocally(t *testing.T, d *dataset.Dataset, slots int) (status Status) {
 
 // golden holds the digest of each built-in manifest's dataset, by generator version. If the bytes
 // have changed on purpose, raise synth.Version and replace the entry. CI runs this test on other
-// processors' code paths too.
+// processors' code paths too. A change to a manifest alone needs only its new digest.
 var golden = map[int]map[string]string{1: {
 	"v25":      "b3a3f317beef277ab8d5a735c7c4f43b58aeae0ff2cc99db9c928f585f7e44c3",
-	"cham":     "3f67bc5df599041df8d21872979cb04f42a682744a1b9351443484a669e9f62d",
+	"cham":     "7b71444b4e00ee6560193074b27839cd043f79ee7424a7505296bdc9fb993e7f",
 	"baseline": "36fc0d78d57776abb70f8c53af1d45c452d2ebd41bb9c5e65f82c7412b81b9c4",
-	"telugu":   "55aa247c5087c30be4015ffd414c96efbf090f046e06a70608c04758bdb695ae",
+	"telugu":   "bad8a10434f2281db09883df3afec2513694556a98b2c836394d8e577aff5f8c",
 }}
 
 func TestGoldenBytes(t *testing.T) {

@@ -189,3 +189,32 @@ func TestCacheIsBoundedAndChecked(t *testing.T) {
 		t.Errorf("%d fetches, and the cache holds %v", fetches, entries)
 	}
 }
+
+func TestMixKeepsItsProportionsInEveryPart(t *testing.T) {
+	source := func(name string, sizes ...int) (parts []Part) {
+		for p, size := range sizes {
+			parts = append(parts, Part{size, func(context.Context) (lines []Line, _ error) {
+				for i := range size {
+					lines = append(lines, Line{Key: fmt.Sprint(name, p, "-", i), Label: name})
+				}
+				return lines, nil
+			}})
+		}
+		return parts
+	}
+	seen := map[string]int{}
+	for _, part := range Mix([][]Part{source("many", 1000, 1000, 700), source("few", 7)}, []float64{3, 1}) {
+		lines, few := Must(part.Read(t.Context())), 0
+		for _, line := range lines {
+			if seen[line.Key]++; line.Label == "few" {
+				few++
+			}
+		}
+		if len(lines) != part.Lines || few*4 != len(lines) {
+			t.Errorf("a part of %d lines has %d, %d of them few", part.Lines, len(lines), few)
+		}
+	}
+	if len(seen) != 2707 || seen["many2-699"] != 1 || seen["few0-6"] != 128 {
+		t.Errorf("%d lines were seen, the last ones %d and %d times", len(seen), seen["many2-699"], seen["few0-6"])
+	}
+}

@@ -47,6 +47,14 @@ func (g *Gray) Rows(top, bottom int) Gray {
 	return Gray{Pix: g.Pix[top*g.W : bottom*g.W], W: g.W, H: bottom - top}
 }
 
+// Crop sets g to the part of src from (left, top) up to (right, bottom).
+func (g *Gray) Crop(src *Gray, left, top, right, bottom int) {
+	g.Reshape(right-left, bottom-top)
+	for y := range g.H {
+		copy(g.Row(y), src.Row(top + y)[left:])
+	}
+}
+
 // Transpose sets g to src with rows and columns exchanged.
 func (g *Gray) Transpose(src *Gray) {
 	g.Reshape(src.H, src.W)

@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -109,5 +110,28 @@ func TestPrepareOddLines(t *testing.T) {
 	src.Fill(30000, 4, 200)
 	if _, err := p.Prepare(&dst, &src, 40, 0); err == nil {
 		t.Error("a line past the limit was accepted")
+	}
+}
+
+func TestPrepareLevelsATiltedLine(t *testing.T) {
+	var p Preparer
+	var flat Gray
+	for _, drift := range []int{0, 9, -40, 60} {
+		var line, got Gray
+		line.Fill(400, 110, 240)
+		for x := 10; x < 390; x++ {
+			for y := 45; y < 65 && x%9 < 4; y++ {
+				line.Row(y + drift*(x-200)/400)[x] = 20
+			}
+		}
+		if _, err := p.Prepare(&got, &line, 40, 0); err != nil {
+			t.Fatal(err)
+		} else if drift == 0 {
+			flat.Copy(&got)
+		}
+		top, bottom := got.InkRows()
+		if wantTop, wantBottom := flat.InkRows(); math.Abs(float64(bottom-top-wantBottom+wantTop)) > 4 || math.Abs(float64(got.W)/float64(flat.W)-1) > 0.06 {
+			t.Errorf("with a drift of %d it is %d wide, in rows %d to %d; level, %d wide, in %d to %d", drift, got.W, top, bottom, flat.W, wantTop, wantBottom)
+		}
 	}
 }

@@ -24,22 +24,28 @@ const (
 // The zero value is ready; it keeps its buffers, so use one per goroutine.
 type Preparer struct {
 	resizer                 Resizer
+	shearer                 Shearer
+	skew                    skewFinder
 	grid, paper, ink, solid Gray
 	profile                 []int
 }
 
 // Prepare sets dst to the line as ink on nothing: 0 is paper and 255 is full ink, whatever the lighting,
-// contrast and polarity of src. The ink's rows, not the margins, set the scale, and the aspect ratio is kept
+// contrast, polarity and tilt of src. The ink's rows, not the margins, set the scale, and the aspect ratio is kept
 // unless the line must be stretched to minWidth. It reports whether it found any ink.
 func (p *Preparer) Prepare(dst, src *Gray, height, minWidth int) (inked bool, err error) {
 	p.separateInk(src)
+	if drift, pivot := p.skew.find(&p.solid); drift != 0 {
+		p.shearer.level(&p.ink, drift, pivot)
+		p.shearer.level(&p.solid, drift, pivot)
+	}
 	top, span, inked := p.inkWindow()
-	width := max((src.W*Sub*height+span/2)/span, minWidth-2*sideMargin, 1)
+	width := max((p.ink.W*Sub*height+span/2)/span, minWidth-2*sideMargin, 1)
 	if width+2*sideMargin > MaxLineWidth {
 		return false, fmt.Errorf("the line is %d pixels wide at height %d, over the limit of %d", width, height, MaxLineWidth)
 	}
 	margin := sideMargin * span / height
-	p.resizer.Resize(dst, &p.ink, Window{X: -margin, Y: top, W: src.W*Sub + 2*margin, H: span}, width+2*sideMargin, height)
+	p.resizer.Resize(dst, &p.ink, Window{X: -margin, Y: top, W: p.ink.W*Sub + 2*margin, H: span}, width+2*sideMargin, height)
 	return inked, nil
 }
 

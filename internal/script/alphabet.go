@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // Order is the order in which a model emits the characters of a syllable.
@@ -15,27 +17,44 @@ const (
 	Drawn   Order = "drawn"
 )
 
+func (o Order) apply(label string) string {
+	if o == Drawn {
+		return ToDrawn(label)
+	}
+	return label
+}
+
 // Blank is the token that stands for no character: CTC's blank, and a decoder's start and end.
 const Blank = 0
 
+// MaxTokens is the size of the largest alphabet.
+const MaxTokens = 1 << 16
+
 // Alphabet turns labels into tokens and back. It is safe for concurrent use.
 type Alphabet struct {
-	order  Order
-	runes  []rune // token t is runes[t-1]
-	tokens map[rune]int32
+	Order      Order
+	Characters string   // each is a token
+	Clusters   []string // tokens of several characters, as they stand in the order
+
+	texts   []string // by token
+	tokens  map[string]int32
+	longest int // in bytes
 }
 
-// NewAlphabet numbers the given characters from 1.
-func NewAlphabet(characters string, order Order) (*Alphabet, error) {
+// NewAlphabet numbers the given characters from 1, and then the clusters.
+func NewAlphabet(characters string, order Order, clusters ...string) (*Alphabet, error) {
 	if order != Logical && order != Drawn {
 		return nil, fmt.Errorf("order %q is neither %s nor %s", order, Logical, Drawn)
 	}
-	a := &Alphabet{order: order, runes: []rune(characters), tokens: map[rune]int32{}}
-	for i, r := range a.runes {
-		if a.tokens[r] != Blank {
-			return nil, fmt.Errorf("the alphabet has %U twice", r)
+	a := &Alphabet{Order: order, Characters: characters, Clusters: clusters, tokens: map[string]int32{}}
+	if a.texts = slices.Concat([]string{""}, strings.Split(characters, ""), clusters); len(a.texts) > MaxTokens {
+		return nil, fmt.Errorf("the alphabet has %d tokens, over the limit of %d", len(a.texts), MaxTokens)
+	}
+	for token, text := range a.texts {
+		if _, twice := a.tokens[text]; twice {
+			return nil, fmt.Errorf("the alphabet has %U twice", []rune(text))
 		}
-		a.tokens[r] = int32(i + 1)
+		a.tokens[text], a.longest = int32(token), max(a.longest, len(text))
 	}
 	return a, nil
 }
@@ -52,32 +71,41 @@ func Characters(texts ...string) string {
 }
 
 // Size returns the number of tokens, Blank included.
-func (a *Alphabet) Size() int { return len(a.runes) + 1 }
+func (a *Alphabet) Size() int { return len(a.texts) }
 
-// Encode returns the tokens of a label.
+// Text returns the characters that a token stands for.
+func (a *Alphabet) Text(token int32) string { return a.texts[token] }
+
+// Token returns the token that stands for exactly this text, and whether there is one.
+func (a *Alphabet) Token(text string) (int32, bool) {
+	token, ok := a.tokens[text]
+	return token, ok
+}
+
+// Encode returns the tokens of a label, taking the longest that fits at each place.
 func (a *Alphabet) Encode(label string) ([]int32, error) {
-	if a.order == Drawn {
-		label = ToDrawn(label)
-	}
 	tokens := make([]int32, 0, len(label)/2)
-	for _, r := range label {
-		token, ok := a.tokens[r]
-		if !ok {
-			return nil, fmt.Errorf("%U is not in the alphabet", r)
+	for rest := a.Order.apply(label); rest != ""; {
+		end := min(a.longest, len(rest))
+		for end > 0 && (end < len(rest) && !utf8.RuneStart(rest[end]) || a.tokens[rest[:end]] == Blank) {
+			end--
 		}
-		tokens = append(tokens, token)
+		if end == 0 {
+			return nil, fmt.Errorf("%U is not in the alphabet", []rune(rest)[0])
+		}
+		tokens, rest = append(tokens, a.tokens[rest[:end]]), rest[end:]
 	}
 	return tokens, nil
 }
 
-// Decode returns the label that tokens spell. None of them may be Blank.
+// Decode returns the label that tokens spell.
 func (a *Alphabet) Decode(tokens []int32) string {
-	text := make([]rune, len(tokens))
-	for i, token := range tokens {
-		text[i] = a.runes[token-1]
+	var text strings.Builder
+	for _, token := range tokens {
+		text.WriteString(a.texts[token])
 	}
-	if a.order == Drawn {
-		return Label(FromDrawn(string(text)))
+	if a.Order == Drawn {
+		return Label(FromDrawn(text.String()))
 	}
-	return Label(string(text))
+	return Label(text.String())
 }

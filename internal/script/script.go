@@ -62,6 +62,22 @@ func Validate(s string) error {
 	return nil
 }
 
+// Mend returns a label without the characters that Validate would find, such as a sign with no letter.
+func Mend(s string) string {
+	previous := ' '
+	mended := strings.Map(func(r rune) rune {
+		if brokenRule(previous, r) != "" {
+			return -1
+		}
+		previous = r
+		return r
+	}, s)
+	if mended == s {
+		return s
+	}
+	return Mend(Label(mended))
+}
+
 func brokenRule(previous, r rune) string {
 	switch {
 	case isChamMark(r):

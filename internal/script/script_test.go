@@ -148,3 +148,17 @@ func TestAksharasAreGraphemeClusters(t *testing.T) {
 		}
 	}
 }
+
+func TestClustersWithCodePointsToFallBackOn(t *testing.T) {
+	labels := slices.Repeat([]string{"క్షి ꨆꨯꨱ"}, leastCount)
+	for unit, want := range map[Unit]int{CodePoints: 12, Subscripts: 10, WholeAksharas: 7} {
+		const label = "క్షి ꨆꨯꨱ క్ష"
+		a, err := NewAlphabet(Characters(label), Drawn, unit.Clusters(append(labels, "క్ష"), Drawn)...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if tokens, err := a.Encode(label); err != nil || len(tokens) != want || a.Decode(tokens) != label {
+			t.Errorf("%s: %v, %v; want %d tokens", unit, tokens, err, want)
+		}
+	}
+}

@@ -2,36 +2,43 @@ package grammar
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/internal/script"
 )
 
 // These are the kinds of line that only Cham has.
 
-func (w *Writer) stanza(words int) {
-	w.number()
+func (w *Writer) stanza(words int, numbers augment.Range) {
+	w.number(numbers)
 	w.words(words)
 	w.punctuate(stanzaEnding)
 }
 
-// number opens a line with the only Cham digits that the grammar writes. Noto draws three of them exactly
-// like letters, and a reader can tell them apart here: no other line starts with a word and a danda.
-func (w *Writer) number() {
-	for _, digit := range strconv.Itoa(1 + w.rng.IntN(99)) {
+func (w *Writer) digits(number string) {
+	for _, digit := range number {
 		w.text = utf8.AppendRune(w.text, script.ChamDigitZero+digit-'0')
 	}
+}
+
+// number opens a line with Cham digits. Noto draws three of them exactly like letters,
+// and a reader can tell them apart here: no other line starts with a word and a danda.
+func (w *Writer) number(numbers augment.Range) {
+	numbers = cmp.Or(numbers, augment.Range{1, 99})
+	w.digits(strconv.Itoa(int(numbers[0]) + w.rng.IntN(int(numbers[1]-numbers[0])+1)))
 	w.write(stanzaOpening.pick(w.rng) + " ")
 }
 
 // hard mixes left vowels, letters that look alike, and stacks, at times after a number.
 func (w *Writer) hard(words int) {
 	if w.rng.IntN(3) == 0 {
-		w.number()
+		w.number(augment.Range{})
 	}
 	g := chamTables()
 	w.inventAll(words, func(text []byte, rng *rand.Rand) []byte {

@@ -51,6 +51,8 @@ func Alphabet(scriptName string, recipe *manifest.Text) string {
 	switch recipe.Kind {
 	case manifest.Stanza:
 		all = append(all, stanzaEnding...)
+	case manifest.Book:
+		all = slices.Concat(all, bookMarks, bookJoints, bookOpening, proseBrackets, []string{asciiDigits, VietnameseLetters()})
 	case manifest.Bilingual:
 		all = slices.Concat(all, glossSeparator, glossSymbols, []string{")/", asciiDigits, VietnameseLetters()})
 	}
@@ -98,11 +100,13 @@ func (w *Writer) Line(recipe *manifest.Text, heldOut bool, rng *rand.Rand) strin
 	case manifest.Bilingual:
 		w.bilingual(words)
 	case manifest.Stanza:
-		w.stanza(words)
+		w.stanza(words, recipe.Numbers)
 	case manifest.MinimalPairs:
 		w.minimalPairs(words)
 	case manifest.Hard:
 		w.hard(words)
+	case manifest.Book:
+		w.book(words, recipe)
 	}
 	if w.reading { // two pieces may meet that never did in the corpus
 		return script.Label(string(w.text))

@@ -35,12 +35,16 @@ func attention(op *ops.Attention) kernel {
 				s.multiply(weights, h.of(q, q.data), h.of(k, k.data).transposed(), false)
 				vec.Affine(s.a, s.a, scale, 0)
 				for i := range queries {
-					row := weights.row(i)
-					if op.Causal {
-						clear(row[i+1:])
-						row = row[:i+1]
+					row, first, end := weights.row(i), 0, keys
+					if op.Reach > 0 {
+						first, end = max(i-op.Reach, 0), min(i+op.Reach+1, keys)
 					}
-					vec.Softmax(row, row, 1)
+					if op.Causal {
+						end = i + 1
+					}
+					clear(row[:first])
+					clear(row[end:])
+					vec.Softmax(row[first:end], row[first:end], 1)
 				}
 				do(s, h, weights)
 			}

@@ -106,6 +106,14 @@ func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error
 			k = pixels(op)
 		case *ops.Conv:
 			k = conv(op, packer)
+		case *ops.Depthwise:
+			k = depthwise(op)
+		case *ops.Mean:
+			k = mean(op)
+		case *ops.Modulate:
+			k = modulate(op)
+		case *ops.Move:
+			k = move(op)
 		case *ops.Norm:
 			k = norm(op)
 		case *ops.Positions:

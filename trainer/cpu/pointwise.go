@@ -93,3 +93,12 @@ func embed(op *ops.Embed) kernel {
 		}
 	}}}
 }
+
+func move(op *ops.Move) kernel {
+	from, to, pairs := floats(op.From), floats(op.To), ints(op.Pairs)
+	return kernel{forward: []job{func(s *share) {
+		for i, end := s.part(int(pairs[0])); i < end; i++ {
+			copy(to[int(pairs[2*i+2])*op.C:][:op.C], from[int(pairs[2*i+1])*op.C:])
+		}
+	}}}
+}

@@ -40,6 +40,9 @@ func (t *tensor) addGrad(at int, values []float32, scale float32) {
 // span is some columns of one line.
 type span struct{ line, from, to int }
 
+// whole returns the span of all the columns that a line uses.
+func (t *tensor) whole(line int) span { return span{line, 0, t.length(line)} }
+
 // spansOf returns this share's part of the columns that t's lines use, counted in groups of the given size.
 func (s *share) spansOf(t *tensor, group int) []span {
 	total := 0

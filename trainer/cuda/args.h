@@ -65,6 +65,21 @@ typedef struct {
   float epsilon;
 } Norm;
 
+// Depthwise, Mean and Modulate.
+typedef struct {
+  Tensor x, by, y;
+  Param weight, bias;
+  PTR(float) parts;  // [PARTS, taps + 1, c]
+  int across, down, swish;
+} Channels;
+
+typedef struct {
+  PTR(const float) from;
+  PTR(float) to;
+  PTR(const int) pairs;
+  int c;
+} Move;
+
 // Pixels, Positions, Gate and Embed.
 typedef struct {
   Tensor x, y;
@@ -80,7 +95,7 @@ typedef struct {
   Tensor q, k, v, y;
   PTR(float) weights;      // [n, heads, q.w, k.w]
   PTR(float) score_grads;  // the same
-  int heads, causal;
+  int heads, causal, reach;
 } Attention;
 
 typedef struct {

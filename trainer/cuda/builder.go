@@ -48,6 +48,14 @@ func (b *builder) build(operations []ops.Op) ([]step, error) {
 			there = b.pixels(op)
 		case *ops.Conv:
 			there, back = b.conv(op)
+		case *ops.Depthwise:
+			there, back = b.depthwise(op)
+		case *ops.Mean:
+			there, back = b.mean(op)
+		case *ops.Modulate:
+			there, back = b.modulate(op)
+		case *ops.Move:
+			there = b.move(op)
 		case *ops.Norm:
 			there, back = b.norm(op)
 		case *ops.Positions:

@@ -110,7 +110,11 @@ func train(team *model.Team) (moved, stats []float32) {
 		Check(team.Step(lines, step+1, 0.002))
 	}
 	s := Must(team.TakeStats())
-	moved = slices.Clone(Must(team.Snapshot()).Model.Weights)
+	return movement(team), []float32{float32(s.CTC), float32(s.Attention), float32(s.GradientNorm), float32(s.Skipped)}
+}
+
+func movement(team *model.Team) []float32 {
+	moved := slices.Clone(Must(team.Snapshot()).Model.Weights)
 	for _, p := range team.Model.Params {
 		// A key's bias changes no score, so its gradient is only rounding, which Adam magnifies.
 		if strings.HasSuffix(p.Name, "key.bias") {
@@ -120,7 +124,7 @@ func train(team *model.Team) (moved, stats []float32) {
 	for i, start := range modeltest.Tiny().Model.Weights {
 		moved[i] -= start
 	}
-	return moved, []float32{float32(s.CTC), float32(s.Attention), float32(s.GradientNorm), float32(s.Skipped)}
+	return moved
 }
 
 func TestTrainingEqualsTheCPU(t *testing.T) {
@@ -135,6 +139,24 @@ func TestTrainingEqualsTheCPU(t *testing.T) {
 		// An update has the size of the rate whatever the gradient's, so small errors weigh more here.
 		wantClose(t, "updates", moved, wantMoved, math.Sqrt(tolerance))
 	})
+}
+
+func TestStagesAndSearchEqualTheCPU(t *testing.T) {
+	t.Setenv("AKHAR_CUDA_PRECISION", "fp32")
+	var weights, scores [2][]float32
+	for i, team := range []*model.Team{newTeam(t, openCPU(t)), newTeam(t, openGPU(t, 0))} {
+		for _, s := range modeltest.Search(team.Runner, modeltest.Lines(20, 30)) {
+			for _, h := range append(s.Found, s.Given) {
+				scores[i] = append(scores[i], float32(h.Score))
+			}
+		}
+		for step, stage := range model.Stages {
+			Check(errors.Join(team.SetStage(stage), team.Step(batches[0], step+1, 0.002)))
+		}
+		weights[i] = movement(team)
+	}
+	wantClose(t, "scores", scores[1], scores[0], 1e-4)
+	wantClose(t, "updates", weights[1], weights[0], 0.015)
 }
 
 func TestRunsRepeatExactly(t *testing.T) {

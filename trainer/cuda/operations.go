@@ -73,6 +73,33 @@ func (b *builder) conv(op *ops.Conv) (forward, backward []step) {
 	return forward, backward
 }
 
+func (b *builder) depthwise(op *ops.Depthwise) (forward, backward []step) {
+	weights, row := op.Weight.Data.Len, op.Weight.Data.Len+op.X.C
+	parts := b.temporary(4 * C.PARTS * row)
+	args := place(b, C.Channels{
+		x: tensor(op.X), y: tensor(op.Y), weight: param(op.Weight), bias: param(op.Bias), parts: parts, across: C.int(op.Across), down: C.int(op.Down),
+	})
+	return []step{b.launch("depthwise_forward", args, op.Y.Words(), 1)}, []step{
+		b.launch("depthwise_backward", args, op.X.Words(), 1), b.launch("depthwise_weight_grad", args, row, C.PARTS),
+		b.addRows(op.Weight.Grad, parts, C.PARTS, row), b.addRows(op.Bias.Grad, parts+address(4*weights), C.PARTS, row),
+	}
+}
+
+func (b *builder) mean(op *ops.Mean) (forward, backward []step) {
+	args := place(b, C.Channels{x: tensor(op.X), y: tensor(op.Y)})
+	return []step{b.launch("mean_forward", args, op.Y.Words(), 1)}, []step{b.launch("mean_backward", args, op.X.Words(), 1)}
+}
+
+func (b *builder) modulate(op *ops.Modulate) (forward, backward []step) {
+	args := place(b, C.Channels{x: tensor(op.X), by: tensor(op.By), y: tensor(op.Y), swish: flag(op.Swish)})
+	return []step{b.launch("modulate_forward", args, op.Y.Words(), 1)}, []step{b.launch("modulate_backward", args, op.By.Words(), 1)}
+}
+
+func (b *builder) move(op *ops.Move) []step {
+	args := place(b, C.Move{from: at(op.From), to: at(op.To), pairs: at(op.Pairs), c: C.int(op.C)})
+	return []step{b.launch("move_rows", args, min(op.Pairs.Len/2*op.C, partThreads), 1)}
+}
+
 func (b *builder) norm(op *ops.Norm) (forward, backward []step) {
 	// Each warp of the backward pass takes about four cells.
 	threads, c := roundUp(min(cells(op.X)*C.WARP/4+1, 8*partThreads), C.THREADS), op.X.C
@@ -111,7 +138,7 @@ func (b *builder) attention(op *ops.Attention) (forward, backward []step) {
 	bytes := 4 * cells(op.Q) * op.Heads * op.K.W
 	args := place(b, C.Attention{
 		q: tensor(op.Q), k: tensor(op.K), v: tensor(op.V), y: tensor(op.Y),
-		weights: b.kept(bytes), score_grads: b.temporary(bytes), heads: C.int(op.Heads), causal: flag(op.Causal),
+		weights: b.kept(bytes), score_grads: b.temporary(bytes), heads: C.int(op.Heads), causal: flag(op.Causal), reach: C.int(op.Reach),
 	})
 	over := func(kernel string, t ops.Tensor) step { return b.launch(kernel, args, cells(t)*C.WARP, op.Heads) }
 	return []step{over("attention_forward", op.Q)}, []step{over("attention_backward_queries", op.Q), over("attention_backward_keys", op.K)}

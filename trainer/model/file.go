@@ -11,12 +11,15 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/trainer/model/ngram"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
-// Format is the version of model files and checkpoints. It also fixes how lines are prepared.
-const Format = 1
+// Format is the version of model files and checkpoints. Each has only added to the one before.
+const Format = 2
 
 // The keys of a model file's metadata. Other tools claim the plain "format".
 const (
@@ -24,8 +27,13 @@ const (
 	formatKey   = "akhar_format"
 	configKey   = "config"
 	alphabetKey = "alphabet"
+	clustersKey = "clusters" // joined by newlines, which no label has
+	decodingKey = "decoding"
 	checksumKey = "crc32"
 )
+
+// ngramTensor is the name of the one tensor that is no parameter.
+const ngramTensor = "ngram"
 
 // entry is a tensor in a safetensors header.
 type entry struct {
@@ -34,12 +42,37 @@ type entry struct {
 	Offsets [2]int `json:"data_offsets"`
 }
 
+// in returns the tensor's bytes, or none if its offsets are wrong.
+func (e entry) in(data []byte) []byte {
+	if from, to := e.Offsets[0], e.Offsets[1]; 0 <= from && from <= to && to <= len(data) {
+		return data[from:to]
+	}
+	return nil
+}
+
+func shorts(content []byte) []uint16 {
+	values := make([]uint16, len(content)/2)
+	copy(ops.Bytes(values), content)
+	return values
+}
+
+// halve rounds values to bfloat16.
+func halve(values []float32) []uint16 {
+	halves := make([]uint16, len(values))
+	for i, v := range values {
+		halves[i] = uint16((math.Float32bits(v) + 1<<15) >> 16)
+	}
+	return halves
+}
+
 // File is the content of a safetensors file: a model, and whatever is stored with it.
 type File struct {
 	Model *Model
 	Notes map[string]string
 	// Beside holds further values for every parameter, each laid out like the weights, by the prefix of their names.
 	Beside map[string][]float32
+	// Halved stores the values as bfloat16, which is enough to read with.
+	Halved bool
 }
 
 func (f *File) sets() map[string][]float32 {
@@ -52,17 +85,28 @@ func (f *File) sets() map[string][]float32 {
 func (f *File) Encode() ([]byte, error) {
 	m, header, sets := f.Model, map[string]any{}, f.sets()
 	data := make([]byte, 0, 4*m.words*len(sets))
+	add := func(name, kind string, shape []int, content []byte) {
+		header[name], data = entry{kind, shape, [2]int{len(data), len(data) + len(content)}}, append(data, content...)
+	}
 	for _, prefix := range slices.Sorted(maps.Keys(sets)) {
 		for _, p := range m.Params {
-			header[prefix+p.Name] = entry{"F32", p.Shape, [2]int{len(data), len(data) + 4*p.Size()}}
-			data = append(data, ops.Bytes(sets[prefix][p.Off:][:p.Size()])...)
+			if values := sets[prefix][p.Off:][:p.Size()]; f.Halved {
+				add(prefix+p.Name, "BF16", p.Shape, ops.Bytes(halve(values)))
+			} else {
+				add(prefix+p.Name, "F32", p.Shape, ops.Bytes(values))
+			}
 		}
+	}
+	if m.NGram != nil {
+		packed := m.NGram.Packed()
+		add(ngramTensor, "U16", []int{len(packed) / ngram.Fields, ngram.Fields}, ops.Bytes(packed))
 	}
 	config, err := json.Marshal(m.Config)
 	if err != nil {
 		return nil, err
 	}
-	metadata := map[string]string{formatKey: strconv.Itoa(Format), configKey: string(config), alphabetKey: m.Characters, checksumKey: checksum(data)}
+	metadata := map[string]string{formatKey: strconv.Itoa(Format), configKey: string(config), alphabetKey: m.Alphabet.Characters, checksumKey: checksum(data)}
+	metadata[clustersKey], metadata[decodingKey] = strings.Join(m.Alphabet.Clusters, "\n"), string(m.Decoding)
 	maps.Copy(metadata, f.Notes)
 	header[metadataKey] = metadata
 	text, err := json.Marshal(header)
@@ -93,11 +137,19 @@ func Decode(file []byte, prefixes ...string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sum, ok := header.Metadata[checksumKey]; ok && sum != checksum(data) || len(data) < 4*m.Size() {
+	if sum, ok := header.Metadata[checksumKey]; ok && sum != checksum(data) || len(data) < 2*m.Size() {
 		return nil, errors.New("damaged or cut short: its weights are not the ones that were written")
 	}
+	if e, ok := entries[ngramTensor]; ok {
+		if m.NGram, err = ngram.Unpack(shorts(e.in(data)), m.Alphabet.Size()); err != nil {
+			return nil, err
+		}
+	}
+	if how := Decoding(header.Metadata[decodingKey]); slices.Contains(Decodings, how) && m.Supports(how) == nil {
+		m.Decoding = how
+	}
 	f := &File{Model: m, Notes: header.Metadata, Beside: map[string][]float32{}}
-	for _, key := range []string{formatKey, configKey, alphabetKey, checksumKey} {
+	for _, key := range []string{formatKey, configKey, alphabetKey, clustersKey, decodingKey, checksumKey} {
 		delete(f.Notes, key)
 	}
 	if m.Weights, err = m.readSet(entries, data, ""); err != nil {
@@ -123,18 +175,29 @@ func fromMetadata(metadata map[string]string) (*Model, error) {
 	if err := json.Unmarshal([]byte(metadata[configKey]), &config); err != nil {
 		return nil, fmt.Errorf("damaged configuration: %w", err)
 	}
-	return layOut(config, metadata[alphabetKey])
+	clusters := strings.FieldsFunc(metadata[clustersKey], func(r rune) bool { return r == '\n' })
+	alphabet, err := script.NewAlphabet(metadata[alphabetKey], config.Order, clusters...)
+	if err != nil {
+		return nil, err
+	}
+	return layOut(config, alphabet)
 }
 
 func (m *Model) readSet(entries map[string]entry, data []byte, prefix string) ([]float32, error) {
 	values := make([]float32, m.words)
 	for _, p := range m.Params {
 		e, part := entries[prefix+p.Name], values[p.Off:][:p.Size()]
-		from, to := e.Offsets[0], e.Offsets[1]
-		if e.Type != "F32" || !slices.Equal(e.Shape, p.Shape) || from < 0 || to > len(data) || to < from || to-from != 4*len(part) {
-			return nil, fmt.Errorf("the tensor %s%s is missing, or is not F32 of shape %v", prefix, p.Name, p.Shape)
+		switch content, fits := e.in(data), slices.Equal(e.Shape, p.Shape); {
+		case fits && e.Type == "F32" && len(content) == 4*len(part):
+			copy(ops.Bytes(part), content)
+		case fits && e.Type == "BF16" && len(content) == 2*len(part):
+			for i, half := range shorts(content) {
+				part[i] = math.Float32frombits(uint32(half) << 16)
+			}
+		default:
+			return nil, fmt.Errorf("the tensor %s%s is missing, or is not F32 or BF16 of shape %v", prefix, p.Name, p.Shape)
 		}
-		if copy(ops.Bytes(part), data[from:to]); !Finite(part) {
+		if !Finite(part) {
 			return nil, fmt.Errorf("the tensor %s%s holds values that are not finite", prefix, p.Name)
 		}
 	}

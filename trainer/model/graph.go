@@ -11,14 +11,18 @@ const alignment = 16
 
 func align(words int) int { return (words + alignment - 1) &^ (alignment - 1) }
 
-// graph records a network's operations on one shape of batch. With no memory given it only measures:
-// it finds the parameters and the size of the arena.
+// graph records a network's operations on one shape of batch. With no memory given it only measures the arena.
+// With no offsets given it also finds the parameters, and lays them out.
 type graph struct {
+	offsets        map[string]int // of the parameters
+	stage          Stage
 	weights, grads ops.Mem
 	arena          ops.Block
 	training       bool
 
+	prelude    []ops.Op // run before the others, with no backward pass
 	operations []ops.Op
+	cache      *cache // nil unless it is a step of a search
 	params     []Param
 	paramWords int
 	arenaWords int
@@ -31,12 +35,25 @@ func (g *graph) alloc(words int) ops.Mem {
 	return ops.Mem{Block: g.arena, Off: g.arenaWords - align(words), Len: words}
 }
 
-// param declares the next parameter. A network declares the same ones, in the same order, whatever the
-// shape; the part that reading needs comes first.
+// first records operations as part of the prelude.
+func (g *graph) first(record func()) {
+	rest, training := g.operations, g.training
+	g.operations, g.training = g.prelude, false
+	record()
+	g.prelude, g.operations, g.training = g.operations, rest, training
+}
+
+// param returns a parameter's memory. The gradient of one that the stage does not train goes to waste.
 func (g *graph) param(p Param) ops.Param {
-	p.Off = g.paramWords
-	g.params, g.paramWords = append(g.params, p), p.Off+align(p.Size())
-	return ops.Param{Data: g.weights.Slice(p.Off, p.Size()), Grad: g.grads.Slice(p.Off, p.Size())}
+	if p.Off = g.offsets[p.Name]; g.offsets == nil {
+		p.Off = g.paramWords
+		g.params, g.paramWords = append(g.params, p), p.Off+align(p.Size())
+	}
+	grad := g.grads.Slice(p.Off, p.Size())
+	if g.training && !g.stage.trains(p.Name) {
+		grad = g.alloc(p.Size())
+	}
+	return ops.Param{Data: g.weights.Slice(p.Off, p.Size()), Grad: grad}
 }
 
 // like returns a new tensor with the shape of t. If it adds to a residual, it shares that one's gradient,
@@ -57,7 +74,8 @@ type layer struct {
 	across, down ops.Window
 	relu         bool
 	residual     *ops.Tensor
-	adam         bool // it meets pixels or tokens, which Muon does not suit
+	bias         float64 // at the start
+	adam         bool    // it meets pixels or tokens, which Muon does not suit
 }
 
 // same is a window that keeps every position, or one in stride.
@@ -88,7 +106,31 @@ func (g *graph) conv(name string, x ops.Tensor, l layer) ops.Tensor {
 		Name: name + ".weight", Shape: []int{l.across.Kernel, l.down.Kernel, x.C, y.C},
 		spread: math.Sqrt(variance / float64(inputs)), muon: !l.adam,
 	})
-	op.Bias = g.param(Param{Name: name + ".bias", Shape: []int{y.C}})
+	op.Bias = g.param(Param{Name: name + ".bias", Shape: []int{y.C}, start: l.bias})
+	g.add(op)
+	return op.Y
+}
+
+func (g *graph) depthwise(name string, x ops.Tensor, stride [2]int) ops.Tensor {
+	y, down, across := x, stride[0], stride[1]
+	y.W, y.H, y.Shrink = (x.W+across-1)/across, (x.H+down-1)/down, x.Shrink*across
+	op := &ops.Depthwise{X: x, Y: g.like(y, nil), Across: across, Down: down}
+	op.Weight = g.param(Param{Name: name + ".weight", Shape: []int{3, 3, 1, x.C}, spread: 1.0 / 3})
+	op.Bias = g.param(Param{Name: name + ".bias", Shape: []int{x.C}})
+	g.add(op)
+	return op.Y
+}
+
+func (g *graph) mean(x ops.Tensor) ops.Tensor {
+	y := x
+	y.W, y.H, y.Shrink = 1, 1, ops.Whole
+	op := &ops.Mean{X: x, Y: g.like(y, nil)}
+	g.add(op)
+	return op.Y
+}
+
+func (g *graph) modulate(x, by ops.Tensor, swish bool) ops.Tensor {
+	op := &ops.Modulate{X: x, By: by, Y: g.like(x, nil), Swish: swish}
 	g.add(op)
 	return op.Y
 }
@@ -107,14 +149,14 @@ func (g *graph) positions(x ops.Tensor) ops.Tensor {
 	return op.Y
 }
 
-// attend lets x look at memory, and returns the heads' outputs side by side.
-func (g *graph) attend(name string, x, memory ops.Tensor, heads int, causal bool) ops.Tensor {
-	op := &ops.Attention{Heads: heads, Causal: causal}
-	op.Q = g.conv(name+".query", x, layer{channels: x.C})
-	op.K = g.conv(name+".key", memory, layer{channels: x.C})
-	op.V = g.conv(name+".value", memory, layer{channels: x.C})
-	op.Y = g.like(x, nil)
-	g.add(op)
+func (g *graph) keysAndValues(name string, x ops.Tensor, channels int) (keys, values ops.Tensor) {
+	return g.conv(name+".key", x, layer{channels: channels}), g.conv(name+".value", x, layer{channels: channels})
+}
+
+// attend returns the heads' outputs side by side.
+func (g *graph) attend(op ops.Attention) ops.Tensor {
+	op.Y = g.like(op.Q, nil)
+	g.add(&op)
 	return op.Y
 }
 

@@ -63,12 +63,8 @@ func NewLearner(f *File, device ops.Device, settings Settings) (*Learner, error)
 		Step: take(ops.StepWords), Stats: take(ops.StatWords), Clip: float32(settings.Clip), WeightDecay: float32(settings.WeightDecay),
 	}
 	l.learnt = ops.Mem{Block: l.state, Len: n + ops.LossWords}
-	for _, p := range f.Model.Params {
-		columns := p.Shape[len(p.Shape)-1]
-		l.update.Slots = append(l.update.Slots, ops.Slot{Off: p.Off, Rows: p.Size() / columns, Columns: columns, Muon: p.muon, Decay: len(p.Shape) > 1})
-	}
-	r.grads, r.goal = l.update.Grads, objective{float32(settings.CTCWeight), l.update.Losses}
-	if l.program, err = device.Compile([]ops.Op{&l.update}, false); err == nil {
+	r.grads, r.goal = l.update.Grads, objective{ctcWeight: float32(settings.CTCWeight), totals: l.update.Losses}
+	if err = l.SetStage(All); err == nil {
 		err = errors.Join(
 			device.Write(l.update.Momentum, ops.Bytes(f.Beside[Momentum])), device.Write(l.update.Variance, ops.Bytes(f.Beside[Variance])))
 	}
@@ -77,6 +73,24 @@ func NewLearner(f *File, device ops.Device, settings Settings) (*Learner, error)
 		return nil, err
 	}
 	return l, nil
+}
+
+// SetStage chooses what learns from the next step on.
+func (l *Learner) SetStage(stage Stage) (err error) {
+	if stage == l.goal.stage {
+		return nil
+	}
+	if l.dropArena(); l.program != nil {
+		l.program.Free()
+	}
+	l.goal.stage, l.program, l.update.Slots = stage, nil, nil
+	for _, p := range l.Model.Params {
+		if columns := p.Shape[len(p.Shape)-1]; stage.trains(p.Name) {
+			l.update.Slots = append(l.update.Slots, ops.Slot{Off: p.Off, Rows: p.Size() / columns, Columns: columns, Muon: p.muon, Decay: len(p.Shape) > 1})
+		}
+	}
+	l.program, err = l.device.Compile([]ops.Op{&l.update}, false)
+	return err
 }
 
 // Close frees the learner's memory on the device.
@@ -92,7 +106,7 @@ func (l *Learner) Close() {
 // Every line must be at least Config.MinWidth wide.
 func (l *Learner) Learn(lines []Line) error {
 	for len(lines) > 0 {
-		pass, _, err := l.runNext(lines, true)
+		pass, _, err := l.runNext(lines, learning)
 		if err != nil {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package model is the recogniser, written once over package ops: a convolutional stem, mixing blocks,
-// a CTC head, and a causal decoder with gated cross-attention.
+// a CTC head, and a causal decoder with gated cross-attention. It trains it, stores it and reads with it.
 package model
 
 import (
@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/trainer/model/ngram"
 )
 
 // maxParameters keeps a mistyped configuration from taking all memory.
@@ -33,36 +34,42 @@ func (p *Param) Size() int {
 
 // Model is a recogniser in the host's memory.
 type Model struct {
-	Config     Config
-	Characters string
-	Alphabet   *script.Alphabet
-	Params     []Param
-	Weights    []float32 // all parameters, with gaps for alignment
+	Config   Config
+	Alphabet *script.Alphabet
+	Params   []Param
+	Weights  []float32 // all parameters, with gaps for alignment
 
-	words int // the length that Weights has
+	// A model gets these when its training ends.
+	NGram    *ngram.Model
+	Decoding Decoding // the one that measured best
+
+	words   int // the length that Weights has
+	offsets map[string]int
+	latin   latinGuard
 }
 
 // layOut returns a model with no weights yet.
-func layOut(config Config, characters string) (*Model, error) {
+func layOut(config Config, alphabet *script.Alphabet) (*Model, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	alphabet, err := script.NewAlphabet(characters, config.Order)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{Config: config, Characters: characters, Alphabet: alphabet}
-	g := &graph{training: true}
-	m.build(g, shape{1, 1, 1}, objective{})
+	m := &Model{Config: config, Alphabet: alphabet, offsets: map[string]int{}, latin: newLatinGuard(alphabet)}
+	g := &graph{training: true, stage: All}
+	m.build(g, shape{learning, 1, 1, 1}, objective{stage: All})
 	if m.Params, m.words = g.params, g.paramWords; m.words > maxParameters {
 		return nil, fmt.Errorf("the model has %d parameters, over the limit of %d", m.words, maxParameters)
+	}
+	for _, p := range m.Params {
+		m.offsets[p.Name] = p.Off
 	}
 	return m, nil
 }
 
-// New returns an untrained model that can write the given characters.
-func New(config Config, characters string, seed uint64) (*Model, error) {
-	m, err := layOut(config, characters)
+func (m *Model) values(p Param) []float32 { return m.Weights[p.Off:][:p.Size()] }
+
+// New returns an untrained model .
+func New(config Config, alphabet *script.Alphabet, seed uint64) (*Model, error) {
+	m, err := layOut(config, alphabet)
 	if err != nil {
 		return nil, err
 	}

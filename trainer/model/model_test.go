@@ -3,9 +3,13 @@ package model_test
 import (
 	"bytes"
 	"math"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/akhar-ocr/akhar/internal/script"
 	. "github.com/akhar-ocr/akhar/internal/testkit"
 	"github.com/akhar-ocr/akhar/trainer/cpu"
 	"github.com/akhar-ocr/akhar/trainer/model"
@@ -81,9 +85,88 @@ func TestOverfitsAndAStepAllocatesNothing(t *testing.T) {
 	}); allocations > 0 {
 		t.Errorf("%v allocations in a step", allocations)
 	}
-	for i, logits := range modeltest.Logits(l.Runner, lines) {
-		if got, want := l.Model.Greedy(logits), l.Model.Alphabet.Decode(lines[i].Tokens); got != want {
-			t.Errorf("read %q, want %q", got, want)
+	for _, how := range []model.Decoding{model.Greedy, model.Beam, model.Joint} {
+		for i, got := range modeltest.Read(l.Runner, lines, how) {
+			if want := l.Model.Alphabet.Decode(lines[i].Tokens); got.Text != want || got.Confidence < 0.9 || len(got.Certainty) != len(want) || slices.Min(got.Certainty) < 0.8 {
+				t.Errorf("%s read %+v, want %q", how, got, want)
+			}
+		}
+	}
+}
+
+// Training's pass over a whole label is the reference for the search, which takes one token at a time and forks its cache.
+func TestCachedSearchScoresAsTrainingDoes(t *testing.T) {
+	l, lines := learner(t), modeltest.Lines(45, 30, 61)
+	for step := range 25 { // enough for hypotheses of some length, among which it is unsure
+		Check(l.Learn(lines))
+		Check(l.Update(step+1, 0.005))
+	}
+	Check(l.SetStage(model.Bridge))
+	for i, s := range modeltest.Search(l.Runner, lines) {
+		if len(s.Found) < 3 {
+			t.Errorf("line %d has %d hypotheses", i, len(s.Found))
+		}
+		for _, h := range append(s.Found, s.Given) {
+			Must(l.TakeStats())
+			Check(l.Learn([]model.Line{{Image: s.Image, Tokens: h.Tokens}}))
+			Check(l.Update(1, 0))
+			if want := -Must(l.TakeStats()).Attention * float64(len(h.Tokens)+1); math.Abs(h.Score-want) > 1e-3 {
+				t.Errorf("line %d: %v scores %v, want %v", i, h.Tokens, h.Score, want)
+			}
+		}
+	}
+}
+
+func TestAStageTrainsItsPartAlone(t *testing.T) {
+	for stage, parts := range map[model.Stage]string{
+		model.Encoder: `^(stem|project|blocks|attention|norm|ctc)`, model.Language: `^decoder\.(embedding|norm|head|\d\.[^c])`, model.Bridge: `^bridge|\.cross\.`,
+	} {
+		l, before := learner(t), modeltest.Tiny().Model.Weights
+		Check(l.SetStage(stage))
+		Check(l.Learn(modeltest.Lines(45, 30)))
+		Check(l.Update(1, 0.01))
+		after := Must(l.Snapshot()).Model.Weights
+		for _, p := range l.Model.Params {
+			moved := !slices.Equal(before[p.Off:][:p.Size()], after[p.Off:][:p.Size()])
+			if moved != regexp.MustCompile(parts).MatchString(p.Name) && !strings.HasSuffix(p.Name, "key.bias") {
+				t.Errorf("stage %s, %s: moved is %v", stage, p.Name, moved)
+			}
+		}
+		if slices.ContainsFunc(Must(l.Gradients()), func(g float32) bool { return g != 0 }) {
+			t.Errorf("stage %s leaves gradients for the next", stage)
+		}
+	}
+}
+
+func TestGrowingKeepsWhatWasLearnt(t *testing.T) {
+	old := modeltest.Tiny().Model
+	old = Must(model.New(old.Config, Must(script.NewAlphabet("abcd", script.Drawn, "ab")), 1))
+	l, lines := learnerOf(t, &model.File{Model: old}), modeltest.Lines(45, 30, 61)
+	for step := range 100 {
+		Check(l.Learn(lines))
+		Check(l.Update(step+1, 0.01))
+	}
+	grown, added, err := Must(l.Snapshot()).Model.Grow("bxy", 2)
+	if err != nil || added != "xy" || grown.Alphabet.Size() != old.Alphabet.Size()+2 {
+		t.Fatal(added, err)
+	}
+	for _, how := range []model.Decoding{model.Greedy, model.Beam} {
+		want := modeltest.Read(l.Runner, lines, how)
+		for i, got := range modeltest.Read(learnerOf(t, &model.File{Model: grown}).Runner, lines, how) {
+			if got.Text != want[i].Text || got.Text == "" || math.Abs(got.Confidence-want[i].Confidence) > 0.02 {
+				t.Errorf("%s read %+v, and before %+v", how, got, want[i])
+			}
+		}
+	}
+}
+
+// The file was written by the release that had format 1, and the figures are its own.
+func TestFormat1StillOpens(t *testing.T) {
+	f := Must(model.Decode(Must(os.ReadFile("testdata/format-1.safetensors")), model.Momentum, model.Variance))
+	got := modeltest.Logits(learnerOf(t, f).Runner, modeltest.Lines(45))[0]
+	for i, want := range []float32{0.05686728, 1.036493, 2.0398002, -1.5968978, 0.19661458, 0.31979197} {
+		if math.Abs(float64(got[i]-want)) > 1e-4 {
+			t.Errorf("logit %d is %v, want %v", i, got[i], want)
 		}
 	}
 }
@@ -106,12 +189,18 @@ func TestFile(t *testing.T) {
 	if back := Must(model.Decode(file, model.Momentum, model.Variance)); !bytes.Equal(Must(back.Encode()), file) || back.Beside[model.Momentum][0] != 7 {
 		t.Error("the file changed on its way back")
 	}
+	f.Halved = true
+	for i, w := range Must(model.Decode(Must(f.Encode()))).Model.Weights {
+		if want := f.Model.Weights[i]; math.Abs(float64(w-want)) > math.Abs(float64(want))/256 {
+			t.Fatalf("weight %d is %v when halved, and was %v", i, w, want)
+		}
+	}
 	replace := func(from, to string) []byte { return bytes.Replace(file, []byte(from), []byte(to), 1) }
 	for want, damaged := range map[string][]byte{
 		"not a safetensors":   file[:100],
 		"cut short":           file[:len(file)-4],
 		"weights are not":     append(bytes.Clone(file[:len(file)-1]), file[len(file)-1]^1),
-		"upgrade akhar":       replace(`"akhar_format":"1"`, `"akhar_format":"9"`),
+		"upgrade akhar":       replace(`"akhar_format":"2"`, `"akhar_format":"9"`),
 		"not an Akhar model":  replace("akhar_format", "other_format"),
 		"ctc.bias is missing": replace(`"ctc.bias"`, `"ctc.bass"`),
 	} {

@@ -23,9 +23,19 @@ type Line struct {
 
 // plan is the network compiled for one shape.
 type plan struct {
-	program ops.Program
-	inputs  inputs
-	logits  ops.Tensor
+	programs []ops.Program // a pass runs these in order
+	step     ops.Program   // a search then runs this for each token
+	cache    *cache
+	inputs   inputs
+	logits   ops.Tensor
+}
+
+func (p *plan) free() {
+	for _, program := range append(p.programs, p.step) {
+		if program != nil {
+			program.Free()
+		}
+	}
 }
 
 // Runner is a model on a device. One goroutine uses it at a time.
@@ -65,7 +75,7 @@ func (r *Runner) Close() {
 
 func (r *Runner) dropArena() {
 	for _, p := range r.plans {
-		p.program.Free()
+		p.free()
 	}
 	clear(r.plans)
 	if r.arena.Block != nil {
@@ -81,15 +91,15 @@ func roundUp(n, step int) int {
 }
 
 // nextPass returns the first of the lines that fit one pass, and the pass's shape.
-func (r *Runner) nextPass(lines []Line, training bool) ([]Line, shape) {
-	var s shape
+func (r *Runner) nextPass(lines []Line, why purpose) ([]Line, shape) {
+	s := shape{purpose: why}
 	for _, line := range lines[:min(len(lines), r.passLines)] {
 		width := max(s.width, roundUp(line.Image.W, 64))
 		if s.lines > 0 && (s.lines+1)*width > passPixels*r.passLines {
 			break
 		}
 		s.lines, s.width = s.lines+1, width
-		if training {
+		if why == learning {
 			s.tokens = max(s.tokens, roundUp(len(line.Tokens)+1, 16))
 		}
 	}
@@ -102,7 +112,8 @@ func (r *Runner) planFor(s shape) (*plan, error) {
 	if p := r.plans[s]; p != nil {
 		return p, nil
 	}
-	measured := &graph{training: s.tokens > 0}
+	g := &graph{offsets: r.Model.offsets, stage: r.goal.stage, training: s.purpose == learning}
+	measured := new(*g)
 	if r.Model.build(measured, s, r.goal); measured.arenaWords > r.arena.Len {
 		r.dropArena()
 		arena, err := r.alloc(measured.arenaWords)
@@ -111,20 +122,31 @@ func (r *Runner) planFor(s shape) (*plan, error) {
 		}
 		r.arena = arena
 	}
-	g, p := &graph{weights: r.weights, grads: r.grads, arena: r.arena.Block, training: measured.training}, &plan{}
+	p := &plan{}
+	g.weights, g.grads, g.arena = r.weights, r.grads, r.arena.Block
 	p.inputs, p.logits = r.Model.build(g, s, r.goal)
-	var err error
-	if p.program, err = r.device.Compile(g.operations, g.training); err != nil {
-		return nil, err
+	for i, operations := range [][]ops.Op{g.prelude, g.operations} {
+		if operations == nil {
+			continue
+		}
+		program, err := r.device.Compile(operations, g.training && i > 0)
+		if err != nil {
+			p.free()
+			return nil, err
+		}
+		p.programs = append(p.programs, program)
+	}
+	if p.cache = g.cache; p.cache != nil {
+		p.programs, p.step = p.programs[:1], p.programs[1]
 	}
 	r.plans[s] = p
 	return p, nil
 }
 
 // runNext takes the first of the lines through the network, as many as fit the device's memory.
-func (r *Runner) runNext(lines []Line, training bool) ([]Line, *plan, error) {
+func (r *Runner) runNext(lines []Line, why purpose) ([]Line, *plan, error) {
 	for most := r.passLines; ; {
-		pass, s := r.nextPass(lines, training)
+		pass, s := r.nextPass(lines, why)
 		p, err := r.planFor(s)
 		switch {
 		case err == nil:
@@ -157,28 +179,31 @@ func (r *Runner) run(p *plan, lines []Line, s shape) error {
 			copy(pixels[y*s.width:], line.Image.Row(y))
 		}
 	}
-	if err := r.device.Write(in.all, ops.Bytes(r.staging)); err != nil {
-		return err
+	err := r.device.Write(in.all, ops.Bytes(r.staging))
+	for i := 0; i < len(p.programs) && err == nil; i++ {
+		err = p.programs[i].Run()
 	}
-	return p.program.Run()
+	return err
 }
 
-// Logits calls visit with each line's index and CTC logits, frame after frame. They are valid during the call.
-func (r *Runner) Logits(lines []Line, visit func(i int, logits []float32)) error {
-	for done := 0; done < len(lines); {
-		pass, p, err := r.runNext(lines[done:], false)
-		if err != nil {
-			return err
-		}
-		t := &p.logits
-		r.logits = slices.Grow(r.logits[:0], t.Words())[:t.Words()]
-		if err := r.device.Read(ops.Bytes(r.logits), t.Data); err != nil {
-			return err
-		}
-		for i, line := range pass {
-			visit(done+i, r.logits[i*t.W*t.H*t.C:][:(line.Image.W+t.Shrink-1)/t.Shrink*t.H*t.C])
-		}
-		done += len(pass)
+func (r *Runner) fetchLogits(p *plan) error {
+	r.logits = slices.Grow(r.logits[:0], p.logits.Words())[:p.logits.Words()]
+	return r.device.Read(ops.Bytes(r.logits), p.logits.Data)
+}
+
+// Logits returns the CTC logits, frame after frame, of as many of the first lines as make a pass.
+// They are valid until the runner's next use.
+func (r *Runner) Logits(lines []Line) ([][]float32, error) {
+	pass, p, err := r.runNext(lines, reading)
+	if err == nil {
+		err = r.fetchLogits(p)
 	}
-	return nil
+	if err != nil {
+		return nil, err
+	}
+	t, logits := &p.logits, make([][]float32, len(pass))
+	for i, line := range pass {
+		logits[i] = r.logits[i*t.W*t.H*t.C:][:(line.Image.W+t.Shrink-1)/t.Shrink*t.H*t.C]
+	}
+	return logits, nil
 }

@@ -128,6 +128,14 @@ func (l *Learner) allReduce(m ops.Mem) error {
 	return c.AllReduce(m)
 }
 
+// SetStage chooses what learns, on every device.
+func (t *Team) SetStage(stage Stage) (err error) {
+	for _, l := range t.members {
+		err = cmp.Or(err, l.SetStage(stage))
+	}
+	return err
+}
+
 // Step divides the lines among the devices, and updates every member of the group by what all have learnt.
 func (t *Team) Step(lines []Line, step int, rate float64) error {
 	if !t.joined {

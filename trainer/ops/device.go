@@ -64,9 +64,9 @@ func (m Mem) Slice(off, words int) Mem {
 	return Mem{m.Block, m.Off + off, words}
 }
 
-// Bytes returns the memory of a slice of words.
-func Bytes[T float32 | int32](words []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+// Bytes returns the memory of a slice of numbers.
+func Bytes[T float32 | int32 | uint16](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 }
 
 // Tensor holds N lines of W columns, each column H cells of C channels, in that order. A line uses only

@@ -29,6 +29,34 @@ type Conv struct {
 	Residual     Mem   // optional; its tensor shares Y.Grad, so it needs no backward pass
 }
 
+// Depthwise sets Y = X ∗ Weight + Bias, each channel by itself, through a window of 3×3 cells with one of padding.
+type Depthwise struct {
+	X, Y         Tensor
+	Across, Down int   // strides
+	Weight       Param // [3 across, 3 down, C]
+	Bias         Param
+}
+
+// Whole is the Shrink of a tensor that has one cell for each line.
+const Whole = 1 << 20
+
+// Mean sets each line's one cell of Y to the mean of its cells of X.
+type Mean struct{ X, Y Tensor }
+
+// Modulate sets Y = X × sigmoid(By), where By has one cell for each line. With Swish set,
+// By has the shape of X, and Y = X × By × sigmoid(By).
+type Modulate struct {
+	X, By, Y Tensor
+	Swish    bool
+}
+
+// Move copies rows of C words. Pairs is int32: a count, and then so many rows of From, each followed by its row of To.
+// No row may be both read and written. It has no backward pass.
+type Move struct {
+	From, To, Pairs Mem
+	C               int
+}
+
 // NormEpsilon is added to a variance.
 const NormEpsilon = 1e-5
 
@@ -50,6 +78,7 @@ type Attention struct {
 	Q, K, V, Y Tensor
 	Heads      int
 	Causal     bool
+	Reach      int // if not 0, a query sees only the keys within so many columns of its own
 }
 
 // Gate sets Y = Residual + tanh(Gate) × X. The residual's tensor shares Y.Grad.
@@ -96,6 +125,18 @@ func (*Embed) Inputs() []*Tensor { return nil }
 
 // Inputs implements Op.
 func (o *Conv) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (*Move) Inputs() []*Tensor { return nil }
+
+// Inputs implements Op.
+func (o *Depthwise) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Mean) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Modulate) Inputs() []*Tensor { return []*Tensor{&o.X, &o.By} }
 
 // Inputs implements Op.
 func (o *Norm) Inputs() []*Tensor { return []*Tensor{&o.X} }

@@ -17,6 +17,18 @@ HELPER Head head(const Attention &op, const Tensor &own) {
           (p.line * op.heads + blockIdx.y) * (long)op.q.w * op.k.w, 1 / sqrtf(size)};
 }
 
+// The columns that a query sees, or that see a key.
+struct Range {
+  int first, end;
+};
+
+HELPER Range seen(const Attention &op, int x, int columns, bool by_queries) {
+  Range r = {0, columns};
+  if (op.reach > 0) r = {x > op.reach ? x - op.reach : 0, x + op.reach < columns ? x + op.reach + 1 : columns};
+  if (op.causal) r = by_queries ? Range{x, r.end} : Range{r.first, x + 1};
+  return r;
+}
+
 HELPER float dot(const float *a, const float *b, int n) {
   float sum = 0;
   for (int i = 0; i < n; i++) sum += a[i] * b[i];
@@ -34,42 +46,45 @@ KERNEL attention_forward(const Attention *args) {
   const Attention op = *args;
   if (!used(op.q, warp_index())) return;
   const Head h = head(op, op.q);
-  const int stride = op.q.c, keys = op.causal ? h.x + 1 : h.keys;
+  const int stride = op.q.c;
+  const Range keys = seen(op, h.x, h.keys, false);
   const long query = h.q + h.x * stride;
   float *weights = op.weights + h.pairs + h.x * (long)op.k.w;
   float top = -INFINITY, sum = 0;
-  for (int j = lane(); j < keys; j += WARP) top = fmaxf(top, weights[j] = h.scale * dot(op.q.data + query, op.k.data + h.k + j * stride, h.size));
+  for (int j = keys.first + lane(); j < keys.end; j += WARP) top = fmaxf(top, weights[j] = h.scale * dot(op.q.data + query, op.k.data + h.k + j * stride, h.size));
   top = warp_max(top);
-  for (int j = lane(); j < keys; j += WARP) sum += weights[j] = expf(weights[j] - top);
+  for (int j = keys.first + lane(); j < keys.end; j += WARP) sum += weights[j] = expf(weights[j] - top);
   sum = warp_sum(sum);
-  for (int j = lane(); j < keys; j += WARP) weights[j] /= sum;
+  for (int j = keys.first + lane(); j < keys.end; j += WARP) weights[j] /= sum;
   __syncwarp();
-  for (int c = lane(); c < h.size; c += WARP) op.y.data[query + c] = weighted(weights, 1, op.v.data + h.k + c, stride, 0, keys);
+  for (int c = lane(); c < h.size; c += WARP) op.y.data[query + c] = weighted(weights, 1, op.v.data + h.k + c, stride, keys.first, keys.end);
 }
 
 KERNEL attention_backward_queries(const Attention *args) {
   const Attention op = *args;
   if (!used(op.q, warp_index())) return;
   const Head h = head(op, op.q);
-  const int stride = op.q.c, keys = op.causal ? h.x + 1 : h.keys;
+  const int stride = op.q.c;
+  const Range keys = seen(op, h.x, h.keys, false);
   const long query = h.q + h.x * stride, row = h.pairs + h.x * (long)op.k.w;
   const float *weights = op.weights + row;
   float *grads = op.score_grads + row, mean = 0;
-  for (int j = lane(); j < keys; j += WARP) mean += weights[j] * (grads[j] = dot(op.y.grad + query, op.v.data + h.k + j * stride, h.size));
+  for (int j = keys.first + lane(); j < keys.end; j += WARP) mean += weights[j] * (grads[j] = dot(op.y.grad + query, op.v.data + h.k + j * stride, h.size));
   mean = warp_sum(mean);
-  for (int j = lane(); j < keys; j += WARP) grads[j] = h.scale * weights[j] * (grads[j] - mean);
+  for (int j = keys.first + lane(); j < keys.end; j += WARP) grads[j] = h.scale * weights[j] * (grads[j] - mean);
   __syncwarp();
-  for (int c = lane(); c < h.size; c += WARP) add_grad(op.q, query + c, weighted(grads, 1, op.k.data + h.k + c, stride, 0, keys));
+  for (int c = lane(); c < h.size; c += WARP) add_grad(op.q, query + c, weighted(grads, 1, op.k.data + h.k + c, stride, keys.first, keys.end));
 }
 
 KERNEL attention_backward_keys(const Attention *args) {
   const Attention op = *args;
   if (!used(op.k, warp_index())) return;
   const Head h = head(op, op.k);
-  const int stride = op.q.c, first = op.causal ? h.x : 0;
+  const int stride = op.q.c;
+  const Range queries = seen(op, h.x, h.queries, true);
   const long key = h.k + h.x * stride, column = h.pairs + h.x;
   for (int c = lane(); c < h.size; c += WARP) {
-    add_grad(op.v, key + c, weighted(op.weights + column, op.k.w, op.y.grad + h.q + c, stride, first, h.queries));
-    add_grad(op.k, key + c, weighted(op.score_grads + column, op.k.w, op.q.data + h.q + c, stride, first, h.queries));
+    add_grad(op.v, key + c, weighted(op.weights + column, op.k.w, op.y.grad + h.q + c, stride, queries.first, queries.end));
+    add_grad(op.k, key + c, weighted(op.score_grads + column, op.k.w, op.q.data + h.q + c, stride, queries.first, queries.end));
   }
 }

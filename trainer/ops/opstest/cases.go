@@ -9,8 +9,9 @@ import (
 var (
 	ragged = lines{[]int32{37, 1, 0, 22}, 41, 1}
 	// labelled are the lengths of labels, with their closing 0.
-	labelled = lines{[]int32{8, 1, 0, 4}, 9, 1}
-	one      = ops.Window{Kernel: 1, Stride: 1}
+	labelled   = lines{[]int32{8, 1, 0, 4}, 9, 1}
+	wholeLines = lines{ragged.lengths, 1, ops.Whole}
+	one        = ops.Window{Kernel: 1, Stride: 1}
 )
 
 func three(stride int) ops.Window { return ops.Window{Kernel: 3, Stride: stride, Pad: 1} }
@@ -30,8 +31,20 @@ var Cases = map[string]func(*Instance) ops.Op{
 	"positions": func(in *Instance) ops.Op {
 		return &ops.Positions{X: in.input(ragged, 1, 18), Y: in.output(ragged, 1, 18)}
 	},
-	"causal attention": attention(ragged, ragged, true),
-	"cross attention":  attention(labelled, ragged, false),
+	"depthwise":          depthwise(1, 1),
+	"depthwise striding": depthwise(2, 2),
+	"mean": func(in *Instance) ops.Op {
+		return &ops.Mean{X: in.input(ragged, 3, 19), Y: in.output(wholeLines, 1, 19)}
+	},
+	"excitation": func(in *Instance) ops.Op {
+		return &ops.Modulate{X: in.input(ragged, 3, 19), By: in.input(wholeLines, 1, 19), Y: in.output(ragged, 3, 19)}
+	},
+	"swiglu": func(in *Instance) ops.Op {
+		return &ops.Modulate{X: in.input(ragged, 1, 19), By: in.input(ragged, 1, 19), Y: in.output(ragged, 1, 19), Swish: true}
+	},
+	"causal attention": attention(ragged, ragged, true, 0),
+	"local attention":  attention(ragged, ragged, false, 3),
+	"cross attention":  attention(labelled, ragged, false, 0),
 	"gate": func(in *Instance) ops.Op {
 		return &ops.Gate{X: in.input(ragged, 1, 7), Y: in.output(ragged, 1, 7), Residual: in.residual(ragged, 7), Gate: in.param(1, 0.5)}
 	},
@@ -58,12 +71,23 @@ func conv(l lines, h, from, to int, across, down ops.Window, relu, residual bool
 	}
 }
 
-func attention(queries, keys lines, causal bool) func(*Instance) ops.Op {
+func depthwise(across, down int) func(*Instance) ops.Op {
+	return func(in *Instance) ops.Op {
+		const h, channels = 5, 19
+		out := lines{ragged.lengths, (ragged.width + across - 1) / across, across}
+		return &ops.Depthwise{
+			X: in.input(ragged, h, channels), Y: in.output(out, (h+down-1)/down, channels), Across: across, Down: down,
+			Weight: in.param(9*channels, 0.3), Bias: in.param(channels, 1),
+		}
+	}
+}
+
+func attention(queries, keys lines, causal bool, reach int) func(*Instance) ops.Op {
 	return func(in *Instance) ops.Op {
 		const channels = 3 * 7
 		return &ops.Attention{
 			Q: in.input(queries, 1, channels), K: in.input(keys, 1, channels), V: in.input(keys, 1, channels),
-			Y: in.output(queries, 1, channels), Heads: 3, Causal: causal,
+			Y: in.output(queries, 1, channels), Heads: 3, Causal: causal, Reach: reach,
 		}
 	}
 }

@@ -1,0 +1,60 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/akhar-ocr/akhar/internal/store"
+)
+
+// Safetensors is the format of a model as one small file.
+const Safetensors = "safetensors"
+
+// ModelExport is a model that was written.
+type ModelExport struct {
+	File   string `json:"file"`
+	Format string `json:"format"`
+	Bytes  int    `json:"bytes"`
+}
+
+// ExportModel writes a model as one file.
+func ExportModel(ctx context.Context, location, format, out string) (*ModelExport, error) {
+	m, err := loadModel(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	m.Halved = true
+	m.card.WriteTo(m.File)
+	data, err := m.Encode()
+	if err != nil {
+		return nil, err
+	}
+	return &ModelExport{out, format, len(data)}, createFile(ctx, out, data)
+}
+
+// createFile writes a file whole or not at all, and replaces none that holds something else.
+func createFile(ctx context.Context, path string, data []byte) error {
+	dir, key := filepath.Split(path)
+	s, err := store.Open(cmp.Or(dir, "."))
+	if err != nil {
+		return err
+	}
+	if err = s.Create(ctx, key, bytes.NewReader(data)); errors.Is(err, fs.ErrExist) {
+		if old, _ := s.Get(ctx, key); bytes.Equal(old, data) {
+			return nil
+		}
+		return fmt.Errorf("%s exists: choose another --out", path)
+	}
+	return err
+}
+
+// Print writes the result for people.
+func (r *ModelExport) Print(w io.Writer) {
+	fmt.Fprintf(w, "%s: %.1f MB\n", r.File, float64(r.Bytes)/1e6)
+}

@@ -1,0 +1,142 @@
+// Package pen draws Cham letters from centre lines. Noto, the one free typeface of Eastern Cham, has letter forms
+// of its own; books use the traditional ones, which no bending of Noto's outlines gives.
+// All arithmetic is on integers.
+package pen
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	// Unit is the length, in a shape, of one unit of the forms. A letter's body is 100 of them high.
+	Unit     = 22
+	body     = 100 * Unit
+	thousand = 1000
+	steps    = 4 // straight pieces between two knots
+)
+
+// Shape is a character's ink as polygons that all run the same way round, with y running down from the baseline.
+type Shape struct {
+	Contours [][]image.Point
+	Right    int // where its centre lines end
+}
+
+// Pen is one typeface: a blend of each stroke's forms, and a nib.
+type Pen struct {
+	strokes     [][]knot
+	nib         image.Point // the direction in which strokes are thickest, a thousand long
+	thin, thick int
+	low         int // how much of the thickening is left at the baseline, in thousandths
+	taper       int // how thick a sign's stroke is where it ends, in thousandths
+	signs       int // the size of the signs below a letter, in thousandths
+
+	spacing, overlap int // between letters; of a letter and the RA before it
+	stack            int // how far a sign moves off another
+}
+
+// New draws a typeface. None of its strokes is thinner than thinnest.
+func New(thinnest int, rng *rand.Rand) *Pen {
+	between := func(low, high int) int { return low + rng.IntN(high-low+1) }
+	p := &Pen{
+		thin: max(between(6*Unit, 12*Unit), thinnest), low: between(0, thousand), taper: between(500, thousand), signs: between(750, 1200),
+		spacing: between(14*Unit, 30*Unit), overlap: between(22*Unit, 42*Unit), stack: between(20*Unit, 34*Unit),
+	}
+	p.thick = max(between(11*Unit, 30*Unit), p.thin)
+	if p.nib = image.Pt(thousand, between(-600, 600)); rng.IntN(5) < 2 {
+		p.nib = image.Pt(p.nib.Y, p.nib.X)
+	}
+	p.nib = scaled(p.nib, thousand)
+	leaning, stray := between(-400, 400), between(0, 5*Unit)
+	for _, both := range cham().strokes {
+		blend, knots := min(max(between(-200, 1200)+leaning, -150), 1150), make([]knot, len(both[0]))
+		for i, a := range both[0] {
+			b := both[1][i]
+			at := a.Mul(thousand - blend).Add(b.Mul(blend)).Mul(Unit).Div(thousand)
+			if 0 < i && i < len(knots)-1 { // strokes meet at their ends
+				at = at.Add(image.Pt(between(-stray, stray), between(-stray, stray)))
+			}
+			knots[i] = knot{image.Pt(at.X, -at.Y), a.corner && blend < 500 || b.corner && blend >= 500}
+		}
+		p.strokes = append(p.strokes, knots)
+	}
+	return p
+}
+
+// Draws reports whether a character has a form.
+func Draws(r rune) bool { return cham().characters[r] != nil }
+
+// Draw returns the shape of a character that has a form.
+func (p *Pen) Draw(r rune) (s Shape) {
+	place := placeOf(r)
+	for _, part := range cham().characters[r] {
+		line := p.centreLine(part)
+		for i, at := range line {
+			if place == below {
+				line[i] = at.Mul(p.signs).Div(thousand)
+			}
+			s.Right = max(s.Right, at.X)
+		}
+		s.Contours = append(s.Contours, p.outline(line, place == above || place == below))
+	}
+	return s
+}
+
+// centreLine returns points along a Catmull–Rom curve through the stroke's knots.
+func (p *Pen) centreLine(part part) (line []image.Point) {
+	knots := slices.Clone(p.strokes[part.stroke])
+	for i := range knots {
+		knots[i].X += part.shift * Unit
+	}
+	for i, from := range knots[:len(knots)-1] {
+		to := knots[i+1]
+		leaving, arriving := to.Sub(from.Point).Mul(2), to.Sub(from.Point).Mul(2) // both doubled
+		if i > 0 && !from.corner {
+			leaving = to.Sub(knots[i-1].Point)
+		}
+		if i+2 < len(knots) && !to.corner {
+			arriving = knots[i+2].Sub(from.Point)
+		}
+		for t := range steps {
+			rest := steps - t
+			offset := to.Sub(from.Point).Mul(2 * t * t * (steps + 2*rest)).Add(leaving.Mul(t * rest * rest)).Sub(arriving.Mul(t * t * rest))
+			line = append(line, from.Add(offset.Div(2*steps*steps*steps)))
+		}
+	}
+	return append(line, knots[len(knots)-1].Point)
+}
+
+func length(p image.Point) int { return int(math.Sqrt(float64(p.X*p.X + p.Y*p.Y))) }
+
+func scaled(p image.Point, size int) image.Point { return p.Mul(size).Div(max(length(p), 1)) }
+
+// outline returns the ink that the nib leaves along a line, with round ends.
+func (p *Pen) outline(line []image.Point, sign bool) []image.Point {
+	const dotSpan, capCorners = 5 * Unit, 2
+	n := len(line)
+	polygon := make([]image.Point, 2*(n+capCorners))
+	for i, at := range line {
+		along := scaled(line[min(i+1, n-1)].Sub(line[max(i-1, 0)]), thousand)
+		facing := (along.X*p.nib.X + along.Y*p.nib.Y) / thousand
+		height := min(max(-at.Y*thousand/body, 0), thousand)
+		extra := (p.thick - p.thin) * facing * facing / (thousand * thousand) * (p.low + (thousand-p.low)*height*height/(thousand*thousand)) / thousand
+		width := p.thin + extra
+		if sign {
+			width = (min(p.thin, 9*Unit) + extra/2) * (thousand - (thousand-p.taper)*i*i/(n*n)) / thousand
+		}
+		if n == steps+1 && length(line[n-1].Sub(line[0])) < dotSpan {
+			width = 10*Unit + p.thick/2
+		}
+		ahead := along.Mul(width).Div(2 * thousand)
+		side := image.Pt(ahead.Y, -ahead.X)
+		polygon[i], polygon[2*n+capCorners-1-i] = at.Add(side), at.Sub(side)
+		ahead, side = ahead.Mul(7).Div(8), side.Div(2)
+		if i == 0 {
+			polygon[2*n+capCorners], polygon[2*n+capCorners+1] = at.Sub(ahead).Sub(side), at.Sub(ahead).Add(side)
+		}
+		polygon[n], polygon[n+1] = at.Add(ahead).Add(side), at.Add(ahead).Sub(side) // the last point's stay
+	}
+	return polygon
+}

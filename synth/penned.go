@@ -1,0 +1,53 @@
+package synth
+
+import (
+	"image"
+	"slices"
+
+	"github.com/go-text/typesetting/font"
+
+	"github.com/akhar-ocr/akhar/internal/script"
+	"github.com/akhar-ocr/akhar/synth/pen"
+)
+
+// penman redraws a line's Cham letters with one pen.
+type penman struct {
+	*pen.Pen
+	glyphs map[rune]*glyph
+	line   []placed
+}
+
+func (p *penman) glyph(r rune, moves bool) *glyph {
+	if p.glyphs[r] == nil {
+		shape := p.Draw(r)
+		g := &glyph{outline: outline{contours: shape.Contours}, id: font.GID(r), penned: true}
+		if g.measure(); moves {
+			g.advance = shape.Right
+		}
+		p.glyphs[r] = g
+	}
+	return p.glyphs[r]
+}
+
+// redraw returns the line with the pen's glyphs in every cluster that it has forms for. It is valid until the next call.
+func (p *penman) redraw(line []placed, text []rune) []placed {
+	p.line = p.line[:0]
+	for len(line) > 0 {
+		from, to, n := line[0].cluster, len(text), len(line)
+		if next := slices.IndexFunc(line, func(g placed) bool { return g.cluster != from }); next > 0 {
+			to, n = line[next].cluster, next
+		}
+		if to < from || slices.ContainsFunc(text[from:to], func(r rune) bool { return !pen.Draws(r) }) {
+			p.line = append(p.line, line[:n]...)
+		} else {
+			for _, c := range p.Set([]rune(script.ToDrawn(string(text[from:to]))), func(r rune) int { return p.glyph(r, true).advance }) {
+				p.line = append(p.line, placed{p.glyph(c.Rune, c.Advance > 0), from, c.Offset.Add(image.Pt(penBearing, 0)), c.Advance})
+			}
+		}
+		line = line[n:]
+	}
+	return p.line
+}
+
+// penBearing keeps a pen's letters, which start on their centre line, off the font's character before them.
+const penBearing = 8 * pen.Unit

@@ -1,0 +1,110 @@
+package trainer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/trainer/model"
+	"github.com/akhar-ocr/akhar/trainer/model/ngram"
+)
+
+const (
+	// ngramLines is the most labels that an n-gram is counted from.
+	ngramLines = 250_000
+	// fewLines is a number of validation lines that cannot tell decodings apart.
+	fewLines = 100
+)
+
+// finish gives the best model its n-gram and its decoding, unless it has them, and reports on it.
+func (r *run) finish(ctx context.Context) error {
+	f, err := ReadFile(ctx, r.Out, ModelFile)
+	if err != nil {
+		return err
+	}
+	card := CardOf(f)
+	if f.Model.Decoding == "" {
+		if f.Model.NGram, err = r.countText(ctx, f.Model); err != nil {
+			return err
+		}
+		card = r.card()
+		if err := r.chooseDecoding(ctx, f.Model, &card); err != nil {
+			return err
+		}
+		card.WriteTo(f)
+		if err := r.write(ctx, ModelFile, f); err != nil {
+			return err
+		}
+	}
+	s := &r.status
+	s.Decoding, s.Decodings, s.Before = f.Model.Decoding, card.CER, card.Before
+	return r.writeReports(ctx)
+}
+
+// countText returns the n-gram of as many labels as were trained on, and of what an --init model knew.
+func (r *run) countText(ctx context.Context, m *model.Model) (*ngram.Model, error) {
+	var counter ngram.Counter
+	if err := firstLines(ctx, r.once, min(r.Lines, ngramLines), func(line *dataset.Line) {
+		if tokens, err := m.Alphabet.Encode(line.Label); err == nil && !r.loader.scored[line.Label] {
+			counter.Add(tokens)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	if r.Init != nil && r.Init.NGram != nil {
+		counter.Inherit(r.Init.NGram, r.Init.Renamed(m.Alphabet))
+	}
+	return ngram.Unpack(counter.Pack(), m.Alphabet.Size())
+}
+
+// chooseDecoding scores every decoding, and makes the best the model's own. Of equals, the quickest wins.
+func (r *run) chooseDecoding(ctx context.Context, m *model.Model, card *Card) (err error) {
+	m.Decoding = model.Greedy
+	if r.Init != nil {
+		m.Decoding = cmp.Or(r.Init.Decoding, m.Decoding)
+		before, err := r.measure(ctx, r.Init, m.Decoding)
+		if err != nil {
+			return err
+		} else if cer, ok := before[m.Decoding]; ok {
+			card.Before = &cer
+		}
+	}
+	if card.CER, err = r.measure(ctx, m, model.Decodings...); err != nil || len(card.CER) == 0 {
+		return err
+	}
+	if r.Init == nil || len(r.judge.lines) >= fewLines {
+		m.Decoding = model.Greedy
+		for _, how := range model.Decodings {
+			if card.CER[how] < card.CER[m.Decoding] {
+				m.Decoding = how
+			}
+		}
+	}
+	var figures []any
+	for _, how := range model.Decodings {
+		figures = append(figures, string(how), fmt.Sprintf("%.2f%%", 100*card.CER[how]))
+	}
+	slog.Info("decoding by "+string(m.Decoding), figures...)
+	return nil
+}
+
+// measure returns a model's validation CER by each decoding, or none if there are no validation lines.
+func (r *run) measure(ctx context.Context, m *model.Model, decodings ...model.Decoding) (map[model.Decoding]float64, error) {
+	runner, err := model.NewRunner(m, r.Devices[0])
+	if err != nil {
+		return nil, err
+	}
+	defer runner.Close()
+	scores := map[model.Decoding]float64{}
+	for _, how := range decodings {
+		cer, err := r.judge.score(ctx, NewReader(runner, r.Threads, how))
+		if err != nil || math.IsNaN(cer) {
+			return nil, err
+		}
+		scores[how] = cer
+	}
+	return scores, nil
+}

@@ -1,0 +1,95 @@
+package ngram
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// maxNodes keeps a stored model within 2.4 MB. The rarest sequences are left out.
+const maxNodes = 400_000
+
+// Counter counts sequences of tokens. The zero value is ready.
+type Counter struct {
+	nodes    []node           // the root is the first
+	children map[uint64]int32 // by parent and token
+}
+
+type node struct {
+	parent, token int32
+	count         float32
+}
+
+func (c *Counter) child(parent, token int32) int32 {
+	key := uint64(parent)<<32 | uint64(token)
+	at := c.children[key]
+	if at == 0 {
+		at = int32(len(c.nodes))
+		c.nodes, c.children[key] = append(c.nodes, node{parent: parent, token: token}), at
+	}
+	return at
+}
+
+func (c *Counter) start() {
+	if c.nodes == nil {
+		c.nodes, c.children = []node{{}}, map[uint64]int32{}
+	}
+}
+
+// Add counts the sequences in a line.
+func (c *Counter) Add(tokens []int32) {
+	c.start()
+	c.nodes[0].count += float32(len(tokens))
+	for from := range tokens {
+		at := int32(0)
+		for _, token := range tokens[from:min(from+Order, len(tokens))] {
+			at = c.child(at, token)
+			c.nodes[at].count++
+		}
+	}
+}
+
+// Inherit adds the counts of an older model, whose token t is now renamed[t].
+// A little new text is first weighted up, so that it is not lost among them.
+func (c *Counter) Inherit(m *Model, renamed []int32) {
+	const newShare, mostWeight = 0.1, 20
+	c.start()
+	weight := min(max(newShare*m.counts[0]/max(c.nodes[0].count, 1), 1), mostWeight)
+	for i := range c.nodes {
+		c.nodes[i].count *= weight
+	}
+	own := make([]int32, len(m.tokens))
+	for parent := range own {
+		c.nodes[own[parent]].count += m.counts[parent]
+		for child := m.first[parent]; child < m.first[parent+1]; child++ {
+			own[child] = c.child(own[parent], renamed[m.tokens[child]])
+		}
+	}
+}
+
+// Pack returns the model of the counts, as Unpack reads it.
+func (c *Counter) Pack() []uint16 {
+	c.start()
+	floor := float32(0)
+	if len(c.nodes) > maxNodes {
+		counts := make([]float32, len(c.nodes))
+		for i, n := range c.nodes {
+			counts[i] = n.count
+		}
+		slices.Sort(counts)
+		floor = counts[len(counts)-maxNodes]
+	}
+	children := make([][]int32, len(c.nodes))
+	for i, n := range c.nodes[1:] {
+		if n.count > floor {
+			children[n.parent] = append(children[n.parent], int32(i+1))
+		}
+	}
+	var packed []uint16
+	for queue := []int32{0}; len(queue) > 0; queue = queue[1:] {
+		n, own := c.nodes[queue[0]], children[queue[0]]
+		slices.SortFunc(own, func(a, b int32) int { return cmp.Compare(c.nodes[a].token, c.nodes[b].token) })
+		packed, queue = append(packed, uint16(n.token), uint16(math.Float32bits(n.count)>>16), uint16(len(own))), append(queue, own...)
+	}
+	return packed
+}

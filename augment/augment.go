@@ -134,6 +134,16 @@ func (s Steps) Named(names []string) (Steps, error) {
 	return named, nil
 }
 
+// FitPages returns an error if a step is for lines alone, or moves ink where a page's outlines cannot follow.
+func (s Steps) FitPages() error {
+	for _, step := range s {
+		if stage := step.effect.stage; (stage == moving || stage == cluttering) && !slices.Contains(stationary, step.Name()) {
+			return fmt.Errorf("effects: %s is for lines; a page has its own wave, bend, corner_shift and rotate", step.Name())
+		}
+	}
+	return nil
+}
+
 // Noisy reports whether the steps leave neighbouring pixels unlike each other.
 func (s Steps) Noisy() bool {
 	return slices.ContainsFunc(s, func(step Step) bool { return slices.Contains(noisy, step.Name()) })

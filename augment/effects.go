@@ -46,8 +46,10 @@ var effects = []effect{
 	{"paper", printing, (*Workspace).paper, []parameter{{"level", Range{180, 250}, Range{0, 255}}, {"ink", Range{10, 70}, Range{0, 255}}}},
 
 	{"texture", lighting, (*Workspace).texture, []parameter{{"depth", Range{8, 30}, Range{0, 128}}, {"size", Range{3, 12}, Range{2, 256}}}},
+	{"fibres", lighting, (*Workspace).fibres, []parameter{{"depth", Range{20, 50}, Range{0, 128}}}},
 	{"streaks", lighting, (*Workspace).streaks, []parameter{{"count", Range{1, 4}, Range{0, 100}}, {"depth", Range{10, 45}, Range{0, 128}}}},
 	{"light", lighting, (*Workspace).light, []parameter{{"level", Range{180, 255}, Range{64, 255}}}},
+	{"vignette", lighting, (*Workspace).vignette, []parameter{{"depth", Range{20, 70}, Range{0, 160}}}},
 	{"gamma", lighting, (*Workspace).gamma, []parameter{{"exponent", Range{0.7, 1.4}, Range{0.3, 3}}}},
 	{"contrast", lighting, (*Workspace).contrast, []parameter{{"factor", Range{0.6, 1.3}, Range{0.2, 2}}}},
 
@@ -64,3 +66,6 @@ var effects = []effect{
 
 // noisy are the effects that leave neighbouring pixels unlike each other.
 var noisy = []string{"texture", "noise", "jpeg"}
+
+// stationary are the effects among those that move or clutter which leave the text where it is.
+var stationary = []string{"letterpress", "show_through"}

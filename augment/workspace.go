@@ -28,6 +28,7 @@ type Workspace struct {
 }
 
 // Print turns img from ink coverage into a picture of the given height, through the steps.
+// A height of 0 keeps its size, but for an even margin.
 // All of the ink stays inside. Without a paper step, it is black on white.
 func (w *Workspace) Print(img *picture.Gray, height int, steps Steps, rng *rand.Rand) {
 	w.img, w.rng, w.spareRows = img, rng, 0
@@ -47,7 +48,9 @@ func (w *Workspace) Print(img *picture.Gray, height int, steps Steps, rng *rand.
 		w.guard()
 	}
 	upTo(moving)
-	w.frame(height)
+	if height > 0 {
+		w.frame(height)
+	}
 	upTo(cluttering)
 	if !upTo(printing) {
 		w.print(255, 0)

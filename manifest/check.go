@@ -70,7 +70,8 @@ func (m *Manifest) checkPackage(p *Package) error {
 	if p.ID == "" || m.Package(p.ID) != p {
 		return fmt.Errorf("id: %q is empty or used twice", p.ID)
 	}
-	if _, err := augment.Compile(p.Effects); err != nil {
+	steps, err := augment.Compile(p.Effects)
+	if err != nil {
 		return fmt.Errorf("effects: %w", err)
 	}
 	kinds := []string{Prose}
@@ -91,6 +92,7 @@ func (m *Manifest) checkPackage(p *Package) error {
 		within("layout.word_spacing", p.Layout.WordSpacing, 0.5, 8),
 		within("layout.margin", p.Layout.Margin, 0, 256),
 		within("layout.danda_gap", p.Layout.DandaGap, 0, 32),
+		m.checkPage(p, steps),
 	)
 }
 

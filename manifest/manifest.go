@@ -80,6 +80,7 @@ type Package struct {
 	Text    Text                        `yaml:"text" json:"text"`
 	Layout  Layout                      `yaml:"layout" json:"layout"`
 	Style   *Style                      `yaml:"style" json:"style,omitempty"`
+	Page    *Page                       `yaml:"page" json:"page,omitempty"`
 	Effects map[string]augment.Settings `yaml:"effects" json:"effects,omitempty"`
 }
 
@@ -96,6 +97,9 @@ func (p *Package) UnmarshalYAML(decode func(any) error) error {
 	}
 	if _, named := keys["style"]; named && p.Style == nil { // like an effect, it is on once it is named
 		p.Style = usualStyle()
+	}
+	if _, named := keys["page"]; named && p.Page == nil {
+		p.Page = usualPage()
 	}
 	return nil
 }
@@ -217,6 +221,9 @@ func (m *Manifest) fillDefaults() {
 	orDefault(&m.Format, Format)
 	orDefault(&m.Script, Cham)
 	orDefault(&m.Height, 48)
+	if m.Pages() {
+		orDefault(&m.ShardLines, 50)
+	}
 	orDefault(&m.ShardLines, 1000)
 	orDefault(&m.Policy.Blur, Baked)
 	m.Evaluation = nil

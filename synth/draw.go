@@ -45,7 +45,12 @@ func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *
 	if style == nil {
 		size = max(min(size, (m.Height-4)*em/box.Dy()), 1)
 	}
+	_, shown := t.paint(ink, line, box, size, left, right)
+	return shown
+}
 
+// paint sets ink to a line that set has placed. It returns the baseline's row, and whether every mark shows.
+func (t *typesetter) paint(ink *picture.Gray, line []placed, box image.Rectangle, size, left, right int) (int, bool) {
 	// The baseline lies on a whole pixel, and two pixels are spare on every side.
 	origin := image.Pt(2+left-floorDiv(box.Min.X*size, em), 2-floorDiv(box.Min.Y*size, em))
 	width, height := origin.X+floorDiv(box.Max.X*size, em)+3+right, origin.Y+floorDiv(box.Max.Y*size, em)+3
@@ -74,7 +79,7 @@ func (t *typesetter) draw(ink *picture.Gray, line []placed, text []rune, style *
 	for y := range height {
 		copy(ink.Row(y), t.canvas.Row(y))
 	}
-	return shown
+	return origin.Y, shown
 }
 
 // mark is a glyph that sits on another, and the canvas from its top left corner on.

@@ -83,6 +83,9 @@ func NewPlan(ctx context.Context, m *manifest.Manifest) (*manifest.Plan, Files, 
 	}
 	for _, p := range m.Packages {
 		plan.Alphabet = script.Characters(plan.Alphabet, grammar.Alphabet(m.Script, &p.Text))
+		if p.Page != nil { // for page numbers and verse
+			plan.Alphabet = script.Characters(plan.Alphabet, "0123456789", grammar.Alphabet(m.Script, &manifest.Text{Kind: manifest.Stanza}))
+		}
 	}
 
 	counts := SampleText(m.Script, words)

@@ -25,7 +25,7 @@ const (
 	attemptsPerStyle = 200
 )
 
-// Sample is a labelled line.
+// Sample is a labelled line or page.
 type Sample struct {
 	Label    string
 	Image    picture.Gray
@@ -35,7 +35,8 @@ type Sample struct {
 	Applied  augment.Steps
 	Deferred augment.Steps // left for the loader to apply
 
-	Clusters, Words []Box // if the manifest asks for them
+	Clusters, Words []Box      // if the manifest asks for them
+	Lines           []PageLine // of a page
 }
 
 // typeface is a font and its style, which a run of a package's lines share.
@@ -90,11 +91,13 @@ func (g *Generator) make(split string, index, pkg, place int, rejected map[strin
 		face := g.typeface(split, pkg, place, attempt/attemptsPerStyle)
 		g.sample = Sample{Image: g.sample.Image, Package: p.ID, Font: face.font.Name}
 		var r *rejection
-		// Only the first attempt can be blank, or rejections would raise the share.
-		if augment.Happens(p.Text.Blank, g.rng) && attempt == 0 {
+		switch {
+		case p.Page != nil:
+			r = g.page(split, pkg, face, rejected)
+		case augment.Happens(p.Text.Blank, g.rng) && attempt == 0: // on later attempts, rejections would raise the share
 			g.sample.Image.Fill(g.manifest.Height*(1+g.rng.IntN(8)), g.manifest.Height, 0)
 			g.print(split, pkg, nil, nil)
-		} else {
+		default:
 			r = g.attempt(split, pkg, face)
 		}
 		if r == nil {
@@ -126,33 +129,50 @@ func (g *Generator) typeface(split string, pkg, place, round int) typeface {
 	return *face
 }
 
-func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
-	m, p, s, chain := g.manifest, &g.manifest.Packages[pkg], &g.sample, g.chain(face.font)
-	s.Label = g.writer.Line(&p.Text, split != manifest.Train, g.rng)
-	text := []rune(s.Label)
+// labelOf returns a text as the label that a typeface shows of it.
+func (g *Generator) labelOf(label string, face typeface) []rune {
+	text := []rune(label)
 	if slices.ContainsFunc(text, script.IsJoiner) {
-		text = g.shaper.withoutIdleJoiners(text, chain)
-		s.Label = string(text)
+		return g.shaper.withoutIdleJoiners(text, g.chain(face.font))
 	}
-	switch err := script.Validate(s.Label); {
+	return text
+}
+
+// shapeLabel returns the glyphs of a label, unless it is invalid or they would not show it truly.
+func (g *Generator) shapeLabel(text []rune, face typeface) ([]placed, *rejection) {
+	label := string(text)
+	if err := script.Validate(label); err != nil {
+		return nil, &rejection{invalidText, err}
+	}
+	if g.manifest.Script == manifest.Generic && script.Visual(script.Visual(label)) != label {
+		return nil, &rejection{reason: ambiguous} // another label would look the same
+	}
+	line, r := g.shaper.shape(text, g.chain(face.font))
+	if r == nil && face.style != nil && face.style.pen != nil {
+		line = face.style.pen.redraw(line, text)
+	}
+	return line, r
+}
+
+func (f typeface) hidesAMark() *rejection {
+	return &rejection{hiddenMark, fmt.Errorf("%s draws a mark where it does not show", f.font.Name)}
+}
+
+func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
+	m, p, s := g.manifest, &g.manifest.Packages[pkg], &g.sample
+	text := g.labelOf(g.writer.Line(&p.Text, split != manifest.Train, g.rng), face)
+	switch s.Label = string(text); {
 	case m.Owner(s.Label) != split:
 		return &rejection{reason: otherSplit}
 	case g.isFrozen(s.Label):
 		return &rejection{reason: frozenLabel}
-	case err != nil:
-		return &rejection{invalidText, err}
-	case m.Script == manifest.Generic && script.Visual(script.Visual(s.Label)) != s.Label:
-		return &rejection{reason: ambiguous} // another label would look the same
 	}
-	line, r := g.shaper.shape(text, chain)
+	line, r := g.shapeLabel(text, face)
 	if r != nil {
 		return r
 	}
-	if face.style != nil && face.style.pen != nil {
-		line = face.style.pen.redraw(line, text)
-	}
 	if !g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng) {
-		return &rejection{hiddenMark, fmt.Errorf("%s draws a mark where it does not show", face.font.Name)}
+		return face.hidesAMark()
 	}
 	if face.style != nil {
 		s.Style = fmt.Sprintf("%016x", face.seed)
@@ -168,13 +188,17 @@ func (g *Generator) print(split string, pkg int, text []rune, line []placed) {
 	if split == manifest.Train && m.Policy.Blur == manifest.OnTheFly {
 		s.Applied, s.Deferred = s.Applied.SplitAtBlur()
 	}
-	if w.Boxes = w.Boxes[:0]; m.Boxes {
+	if w.Boxes = w.Boxes[:0]; m.Boxes && line != nil {
 		s.Clusters, s.Words = gatherBoxes(text, line, g.typesetter.boxes)
 	}
 	for _, box := range slices.Concat(s.Clusters, s.Words) {
 		w.Boxes = append(w.Boxes, box.Pixels)
 	}
-	w.Print(&s.Image, m.Height, s.Applied, g.rng)
+	height := m.Height
+	if m.Pages() {
+		height = 0
+	}
+	w.Print(&s.Image, height, s.Applied, g.rng)
 	for i := range s.Clusters {
 		s.Clusters[i].Pixels = w.Boxes[i]
 	}

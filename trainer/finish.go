@@ -27,11 +27,12 @@ func (r *run) finish(ctx context.Context) error {
 	}
 	card := CardOf(f)
 	if f.Model.Decoding == "" {
-		if f.Model.NGram, err = r.countText(ctx, f.Model); err != nil {
-			return err
+		if card = r.card(); !f.Model.Config.Detector {
+			if f.Model.NGram, err = r.countText(ctx, f.Model); err == nil {
+				err = r.chooseDecoding(ctx, f.Model, &card)
+			}
 		}
-		card = r.card()
-		if err := r.chooseDecoding(ctx, f.Model, &card); err != nil {
+		if err != nil {
 			return err
 		}
 		card.WriteTo(f)

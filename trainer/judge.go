@@ -26,10 +26,13 @@ type judge struct {
 	lines    []dataset.Line
 }
 
-// score returns a reader's CER, or NaN if there are no validation lines.
+// score returns a reader's CER, or a detector's error, or NaN if there are no validation lines.
 func (j *judge) score(ctx context.Context, reader *Reader) (float64, error) {
 	if err := j.load(ctx); err != nil || len(j.lines) == 0 {
 		return math.NaN(), err
+	}
+	if reader.runner.Model.Config.Detector {
+		return j.scoreBands(ctx, reader)
 	}
 	var tally score.Tally
 	err := reader.ReadAll(ctx, j.lines, func(line *dataset.Line, text model.Text) { tally.Add(score.Line(line.Label, text.Text)) })

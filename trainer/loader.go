@@ -116,9 +116,9 @@ func (l *loader) prepare(ctx context.Context, w *window) error {
 	})
 	b.lines, b.size, b.next = slices.Grow(b.lines[:0], len(lines))[:len(lines)], w.batches[w.at.Batch].size, w.at
 	b.next.Batch++
-	for i, line := range lines {
-		if b.lines[i].Tokens, err = l.model.Alphabet.Encode(line.Label); err != nil {
-			return fmt.Errorf("%s: %w", line.Key, err)
+	for i := 0; i < len(lines) && !l.model.Config.Detector; i++ {
+		if b.lines[i].Tokens, err = l.model.Alphabet.Encode(lines[i].Label); err != nil {
+			return fmt.Errorf("%s: %w", lines[i].Key, err)
 		}
 	}
 	errs := make([]error, len(lines))

@@ -14,11 +14,16 @@ import (
 type hand struct {
 	developer dataset.Developer
 	preparer  picture.Preparer
+	resizer   picture.Resizer
+	ink       picture.Gray
 }
 
 // prepare sets dst's image from a line, wide enough for dst's tokens, and reports whether it has any ink.
 // The numbers seed the line's deferred effects.
 func (h *hand) prepare(dst *model.Line, line *dataset.Line, config *model.Config, numbers ...uint64) (bool, error) {
+	if config.Detector {
+		return true, h.tile(dst, line, config.Height, numbers...)
+	}
 	img, err := h.developer.Develop(line, numbers...)
 	if err != nil {
 		return false, err

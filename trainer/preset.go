@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/configs"
+	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
@@ -52,6 +53,9 @@ func LoadPreset(name string) (*Preset, error) {
 	}
 	var p Preset
 	if err = configs.Decode(text, &p); err == nil {
+		if p.Model.Detector { // it has one loss, and no text
+			p.Model.Order, p.Training.CTCWeight, p.Training.Stages = script.Logical, 1, nil
+		}
 		err = errors.Join(p.Model.Check(), p.Training.check())
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package trainer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -28,6 +29,9 @@ type sources struct {
 func (r *run) gatherData(ctx context.Context) error {
 	var training [][]dataset.Part
 	for _, data := range r.Data {
+		if err := r.suits(data); err != nil {
+			return err
+		}
 		parts, err := data.Split(manifest.Train)
 		if err != nil {
 			return err
@@ -37,6 +41,9 @@ func (r *run) gatherData(ctx context.Context) error {
 	}
 	if r.characters == "" {
 		return errors.New("every label is empty, so there is nothing to learn")
+	}
+	if r.Preset.Model.Detector {
+		r.characters = ""
 	}
 	if r.once = merge(training); r.Mix == nil {
 		r.parts = r.once
@@ -57,6 +64,17 @@ func (r *run) gatherData(ctx context.Context) error {
 	return nil
 }
 
+// suits returns an error unless the model can learn from the data, or be scored on them.
+func (r *run) suits(data *dataset.Data) error {
+	switch detector := r.Preset.Model.Detector; {
+	case detector && (!data.Pages || data.Manifest == nil):
+		return fmt.Errorf("%s: a detector learns from a dataset of pages, which has their lines' outlines", data.Location)
+	case !detector && data.Pages:
+		return fmt.Errorf("%s holds pages, and a recogniser learns from lines; akhar export cuts a dataset's pages into lines", data.Location)
+	}
+	return nil
+}
+
 // appointJudge chooses the validation lines: those of --val; or, in fine-tuning, some of the lines that
 // come with none; or the datasets' own.
 func (r *run) appointJudge(ctx context.Context, training [][]dataset.Part) (err error) {
@@ -71,8 +89,8 @@ func (r *run) appointJudge(ctx context.Context, training [][]dataset.Part) (err 
 		if v.Manifest == nil && slices.Contains(r.Work.Data, v.ID) {
 			return fmt.Errorf("--val %s holds the lines that are trained on", v.Location)
 		}
-		if r.judge.splits, err = v.Evaluation(nil); err != nil {
-			return err
+		if r.judge.splits, err = v.Evaluation(nil); err != nil || r.suits(v) != nil {
+			return cmp.Or(r.suits(v), err)
 		}
 		r.Work.Validation = []string{v.ID}
 	} else if r.Init != nil && without != nil {

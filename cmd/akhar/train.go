@@ -54,7 +54,8 @@ func trainCommand() *cobra.Command {
 
 func trainFlags(cmd *cobra.Command, o *app.TrainOptions) {
 	flags := cmd.Flags()
-	flags.StringVar(&o.Preset, "preset", "small", "architecture and recipe: a file, or a `NAME` among "+strings.Join(configs.Preset.Names(), ", "))
+	flags.StringVar(&o.Preset, "preset", "", "architecture and recipe: a file, or a `NAME` among "+strings.Join(configs.Preset.Names(), ", ")+
+		" (default "+app.DefaultPreset+", or dbnet for pages)")
 	flags.Var(duration(&o.Length.Budget), "budget", "training time, over all resumes (default "+app.DefaultBudget.String()+")")
 	flags.Var(count(&o.Length.Epochs), "epochs", "passes over the data, in place of --budget")
 	flags.Var(count(&o.Length.Steps), "steps", "updates, in place of --budget")

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,7 +26,7 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 	s.Out, t.Out = store.Join(out, "data"), store.Join(out, "model")
 	t.Data = []string{s.Out}
 	// A mistake here should not wait for the dataset to show itself.
-	if _, err := trainer.LoadPreset(t.Preset); err != nil {
+	if _, err := trainer.LoadPreset(cmp.Or(t.Preset, DefaultPreset)); err != nil {
 		return nil, err
 	}
 	if s.Splits != nil && !slices.Contains(s.Splits, manifest.Train) {

@@ -28,6 +28,9 @@ import (
 // DefaultBudget is the length of a run that is given none.
 const DefaultBudget = 4 * time.Minute
 
+// The presets for lines and for pages, when none is named.
+const DefaultPreset, detectorPreset = "small", "dbnet"
+
 // fineTuningSlowdown divides the preset's learning rate, so that a trained model keeps what it knows.
 const fineTuningSlowdown = 10
 
@@ -121,10 +124,7 @@ func Train(ctx context.Context, o *TrainOptions) (_ *TrainResult, err error) {
 }
 
 func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
-	preset, err := trainer.LoadPreset(o.Preset)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	job := &trainer.Job{Mix: o.Mix, Seed: o.Seed, Length: cmp.Or(o.Length, trainer.Length{Budget: DefaultBudget}), Threads: o.Jobs}
 	if job.Out, err = store.Open(o.Out); err != nil {
 		return nil, err
@@ -145,6 +145,14 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 		}
 	}
 	policy = cmp.Or(policy, &manifest.Policy{})
+	name := cmp.Or(o.Preset, DefaultPreset)
+	if o.Preset == "" && job.Data[0].Pages && job.Data[0].Manifest != nil {
+		name = detectorPreset
+	}
+	preset, err := trainer.LoadPreset(name)
+	if err != nil {
+		return nil, err
+	}
 	recipe := &preset.Training
 	if o.Init != "" {
 		first, err := loadModel(ctx, o.Init)
@@ -153,7 +161,7 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 		}
 		job.Init, recipe.LearningRate = first.Model, recipe.LearningRate/fineTuningSlowdown
 	}
-	slog.Info("settings", "preset", o.Preset,
+	slog.Info("settings", "preset", name,
 		"batch", choose(&recipe.Batch, policy.Batch, o.Batch), "lr", choose(&recipe.LearningRate, policy.LearningRate, o.Rate))
 	if policy.Ignored != nil {
 		slog.Info("ignoring parts of the manifest's training_policy", "keys", strings.Join(policy.Ignored, ","))

@@ -102,7 +102,7 @@ func (m *shardMaker) make(ctx context.Context, number int) (bool, error) {
 		}
 		meta := dataset.Meta{
 			Package: s.Package, Font: s.Font, Style: s.Style, Effects: s.Applied.Names(), Deferred: s.Deferred.Names(),
-			Clusters: boxes(s.Clusters), Words: boxes(s.Words),
+			Clusters: boxes(s.Clusters), Words: boxes(s.Words), Lines: pageLines(s.Lines),
 		}
 		if err := b.writer.Add(s.Label, b.encoder.Encode(&s.Image, s.Applied.Noisy()), &meta); err != nil {
 			return false, err
@@ -113,6 +113,15 @@ func (m *shardMaker) make(ctx context.Context, number int) (bool, error) {
 	}
 	linesTotal.Add(float64(shard.Lines))
 	return true, nil
+}
+
+func pageLines(all []synth.PageLine) (stored []dataset.PageLine) {
+	for _, l := range all {
+		stored = append(stored, dataset.PageLine{
+			Text: l.Text, Paragraph: l.Paragraph, Body: l.Body, Baseline: picture.PointsOf(l.Baseline), Polygon: picture.PointsOf(l.Polygon),
+		})
+	}
+	return stored
 }
 
 func boxes(all []synth.Box) (stored []dataset.Box) {

@@ -52,6 +52,7 @@ type Data struct {
 	Alphabet string             // every character that a label can hold
 	Manifest *manifest.Manifest // nil for a folder of images
 	Dataset  *Dataset           // likewise
+	Pages    bool               // each sample is a page, whose label has rows
 	splits   map[string][]Part  // a folder of images has one, with no name
 }
 
@@ -73,7 +74,7 @@ func Load(ctx context.Context, location string) (*Data, error) {
 		}
 	}
 	m := &d.Plan.Manifest
-	data := &Data{Location: location, Dataset: d, ID: d.PlanSHA, Alphabet: d.Plan.Alphabet, Manifest: m, splits: map[string][]Part{}}
+	data := &Data{Location: location, Dataset: d, ID: d.PlanSHA, Alphabet: d.Plan.Alphabet, Manifest: m, Pages: m.Pages(), splits: map[string][]Part{}}
 	for i := range m.ShardCount() {
 		shard := m.ShardAt(i)
 		read := func(ctx context.Context) ([]Line, error) { return r.read(ctx, i) }

@@ -11,19 +11,30 @@ import (
 	"strings"
 
 	"github.com/akhar-ocr/akhar/augment"
+	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
 )
 
 // Meta is the content of a sample's KEY.json.
 type Meta struct {
-	Package  string   `json:"package"`
-	Font     string   `json:"font"`
-	Style    string   `json:"style,omitempty"`    // names a derived typeface
-	Effects  []string `json:"effects"`            // in the pixels
-	Deferred []string `json:"deferred,omitempty"` // for whoever reads the line to apply
-	Clusters []Box    `json:"clusters,omitempty"`
-	Words    []Box    `json:"words,omitempty"`
+	Package  string     `json:"package"`
+	Font     string     `json:"font"`
+	Style    string     `json:"style,omitempty"`    // names a derived typeface
+	Effects  []string   `json:"effects"`            // in the pixels
+	Deferred []string   `json:"deferred,omitempty"` // for whoever reads the line to apply
+	Clusters []Box      `json:"clusters,omitempty"`
+	Words    []Box      `json:"words,omitempty"`
+	Lines    []PageLine `json:"lines,omitempty"` // of a page, in reading order
+}
+
+// PageLine is a line of a page, and where it is.
+type PageLine struct {
+	Text      string         `json:"text"`
+	Paragraph int            `json:"paragraph"`
+	Body      int            `json:"body"` // the height of its letters without their marks
+	Baseline  picture.Points `json:"baseline"`
+	Polygon   picture.Points `json:"polygon"`
 }
 
 // Box is where a part of a label is in its image.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -134,17 +135,29 @@ func (v *verifier) checkLine(line *Line, img *picture.Gray, drawn bool) error {
 	if err := img.Decode(line.Image); err != nil {
 		return err
 	}
-	if height := v.Plan.Manifest.Height; drawn && img.H != height {
-		return fmt.Errorf("the image is %d pixels high, not %d", img.H, height)
+	m := &v.Plan.Manifest
+	if m.Pages() {
+		rows := strings.FieldsFunc(line.Label, func(r rune) bool { return r == '\n' })
+		if !slices.EqualFunc(rows, line.Lines, func(row string, l PageLine) bool { return row == l.Text }) {
+			return errors.New("the label is not the text of its lines")
+		}
+		return v.checkLabel(strings.Join(rows, " "), drawn)
 	}
-	if script.Label(line.Label) != line.Label {
+	if drawn && img.H != m.Height {
+		return fmt.Errorf("the image is %d pixels high, not %d", img.H, m.Height)
+	}
+	return v.checkLabel(line.Label, drawn)
+}
+
+func (v *verifier) checkLabel(label string, drawn bool) error {
+	if script.Label(label) != label {
 		return errors.New("the label is not in canonical form")
 	}
 	// Real lines may have misprints, which their labels repeat.
-	if _, err := v.alphabet.Encode(line.Label); err != nil || !drawn {
+	if _, err := v.alphabet.Encode(label); err != nil || !drawn {
 		return err
 	}
-	return script.Validate(line.Label)
+	return script.Validate(label)
 }
 
 func (v *verifier) checkCounts() {

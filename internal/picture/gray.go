@@ -47,6 +47,17 @@ func (g *Gray) Rows(top, bottom int) Gray {
 	return Gray{Pix: g.Pix[top*g.W : bottom*g.W], W: g.W, H: bottom - top}
 }
 
+// Sample returns the level at a point in 1/Sub pixels, between the four pixels around it. Near and past the edge it is 0.
+func (g *Gray) Sample(x, y int) byte {
+	left, top := x>>8, y>>8
+	if uint(left) >= uint(g.W-1) || uint(top) >= uint(g.H-1) {
+		return 0
+	}
+	at, dx, dy := g.Pix[top*g.W+left:], x&255, y&255
+	upper, lower := int(at[0])*(Sub-dx)+int(at[1])*dx, int(at[g.W])*(Sub-dx)+int(at[g.W+1])*dx
+	return byte((upper*(Sub-dy) + lower*dy + Sub*Sub/2) >> 16)
+}
+
 // Crop sets g to the part of src from (left, top) up to (right, bottom).
 func (g *Gray) Crop(src *Gray, left, top, right, bottom int) {
 	g.Reshape(right-left, bottom-top)

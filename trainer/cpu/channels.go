@@ -68,18 +68,6 @@ func mean(op *ops.Mean) kernel {
 	}}}
 }
 
-// sigmoid sets y to the logistic function of x.
-func sigmoid(y, x []float32) {
-	const limit = 80 // keeps the power finite
-	for i := range y {
-		y[i] = min(-x[i], limit)
-	}
-	vec.Exp(y, y, 0)
-	for i, power := range y {
-		y[i] = 1 / (1 + power)
-	}
-}
-
 func modulate(op *ops.Modulate) kernel {
 	x, by, y, c := view(op.X), view(op.By), view(op.Y), op.X.C
 	zeros := make([]float32, c)
@@ -88,7 +76,7 @@ func modulate(op *ops.Modulate) kernel {
 		s.a, s.b = vec.Resize(s.a, c), vec.Resize(s.b, c)
 		for _, sp := range s.spansOf(by, 1) {
 			for cell, end := by.bounds(sp); cell < end; cell += c {
-				sigmoid(s.b, by.data[cell:])
+				vec.Sigmoid(s.b, by.data[cell:])
 				from, to := x.bounds(x.whole(sp.line))
 				if copy(s.a, s.b); op.Swish {
 					from, to = cell, cell+c

@@ -112,6 +112,10 @@ func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error
 			k = mean(op)
 		case *ops.Modulate:
 			k = modulate(op)
+		case *ops.Enlarge:
+			k = enlarge(op)
+		case *ops.Bands:
+			k = bands(op)
 		case *ops.Move:
 			k = move(op)
 		case *ops.Norm:

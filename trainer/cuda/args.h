@@ -80,7 +80,14 @@ typedef struct {
   int c;
 } Move;
 
-// Pixels, Positions, Gate and Embed.
+typedef struct {
+  Tensor logits;
+  PTR(const unsigned char) targets;
+  PTR(float) parts;
+  float steepness, binary_weight, threshold_weight;
+} Bands;
+
+// Pixels, Positions, Gate, Embed and Enlarge.
 typedef struct {
   Tensor x, y;
   Param param;

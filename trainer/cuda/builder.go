@@ -54,6 +54,10 @@ func (b *builder) build(operations []ops.Op) ([]step, error) {
 			there, back = b.mean(op)
 		case *ops.Modulate:
 			there, back = b.modulate(op)
+		case *ops.Enlarge:
+			there, back = b.enlarge(op)
+		case *ops.Bands:
+			there = b.bands(op)
 		case *ops.Move:
 			there = b.move(op)
 		case *ops.Norm:

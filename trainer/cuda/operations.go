@@ -95,6 +95,20 @@ func (b *builder) modulate(op *ops.Modulate) (forward, backward []step) {
 	return []step{b.launch("modulate_forward", args, op.Y.Words(), 1)}, []step{b.launch("modulate_backward", args, op.By.Words(), 1)}
 }
 
+func (b *builder) enlarge(op *ops.Enlarge) (forward, backward []step) {
+	args := place(b, C.Pointwise{x: tensor(op.X), y: tensor(op.Y), residual: at(op.Residual)})
+	return []step{b.launch("enlarge_forward", args, op.Y.Words(), 1)}, []step{b.launch("enlarge_backward", args, op.X.Words(), 1)}
+}
+
+func (b *builder) bands(op *ops.Bands) []step {
+	parts := b.temporary(4 * C.PARTS)
+	args := place(b, C.Bands{
+		logits: tensor(op.Logits), targets: at(op.Targets), parts: parts,
+		steepness: ops.BandSteepness, binary_weight: ops.BandBinaryWeight, threshold_weight: ops.BandThresholdWeight,
+	})
+	return []step{b.launch("bands_loss", args, partThreads, 1), b.addRows(op.Total, parts, C.PARTS, 1)}
+}
+
 func (b *builder) move(op *ops.Move) []step {
 	args := place(b, C.Move{from: at(op.From), to: at(op.To), pairs: at(op.Pairs), c: C.int(op.C)})
 	return []step{b.launch("move_rows", args, min(op.Pairs.Len/2*op.C, partThreads), 1)}

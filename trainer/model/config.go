@@ -8,8 +8,10 @@ import (
 	"github.com/akhar-ocr/akhar/internal/script"
 )
 
-// Config is a recogniser's architecture.
+// Config is a model's architecture.
 type Config struct {
+	// Detector makes it a line detector, which has only a height, a stem and a width.
+	Detector  bool         `yaml:"detector" json:"detector,omitempty"`
 	Height    int          `yaml:"height" json:"height"` // of a prepared line, in pixels
 	Stem      []StemLayer  `yaml:"stem" json:"stem"`
 	Width     int          `yaml:"width" json:"width"` // channels of the mixing blocks
@@ -18,7 +20,7 @@ type Config struct {
 	Frames    int          `yaml:"frames" json:"frames"` // CTC frames for each column that the stem leaves
 	Order     script.Order `yaml:"order" json:"order"`
 	Tokens    script.Unit  `yaml:"tokens" json:"tokens,omitempty"`
-	Decoder   Decoder      `yaml:"decoder" json:"decoder"`
+	Decoder   Decoder      `yaml:"decoder" json:"decoder,omitzero"`
 }
 
 // StemLayer is a 3×3 convolution.
@@ -59,7 +61,6 @@ func (c *Config) Check() error {
 			faults = append(faults, fmt.Errorf("%s: %d must be between %d and %d", name, v, low, high))
 		}
 	}
-	between("height", c.Height, 16, 128)
 	between("the number of stem layers", len(c.Stem), 1, 16)
 	for i, layer := range c.Stem {
 		between(fmt.Sprintf("stem[%d].channels", i), layer.Channels, 1, 1024)
@@ -68,6 +69,17 @@ func (c *Config) Check() error {
 		}
 	}
 	between("width", c.Width, 2, 2048)
+	if len(c.Stem) > 0 && c.Stem[0].Separable {
+		faults = append(faults, errors.New("stem[0] has one channel to read, so it cannot be separable"))
+	}
+	if c.Detector {
+		if between("height", c.Height, 32, 1024); c.Height%CellWidth != 0 || c.stride() < CellWidth ||
+			slices.ContainsFunc(c.Stem, func(l StemLayer) bool { return l.Stride[0] != l.Stride[1] }) {
+			faults = append(faults, fmt.Errorf("a detector needs a height that is a multiple of %d, and strides that are square and come to at least that", CellWidth))
+		}
+		return errors.Join(faults...)
+	}
+	between("height", c.Height, 16, 128)
 	between("blocks", c.Blocks, 0, 48)
 	between("frames", c.Frames, 1, 4)
 	d := c.Decoder
@@ -88,9 +100,6 @@ func (c *Config) Check() error {
 		if faults == nil && (c.Width%2 != 0 || c.Width%a.Heads != 0) {
 			return fmt.Errorf("width: %d must be even, and a multiple of attention.heads", c.Width)
 		}
-	}
-	if len(c.Stem) > 0 && c.Stem[0].Separable {
-		faults = append(faults, errors.New("stem[0] has one channel to read, so it cannot be separable"))
 	}
 	if c.Tokens != "" && !slices.Contains(script.Units, c.Tokens) {
 		faults = append(faults, fmt.Errorf("tokens: %q must be one of %v", c.Tokens, script.Units))

@@ -121,6 +121,13 @@ func (g *graph) depthwise(name string, x ops.Tensor, stride [2]int) ops.Tensor {
 	return op.Y
 }
 
+// enlarge adds x, at twice its size, to the residual.
+func (g *graph) enlarge(x, residual ops.Tensor) ops.Tensor {
+	op := &ops.Enlarge{X: x, Y: g.like(residual, &residual), Residual: residual.Data}
+	g.add(op)
+	return op.Y
+}
+
 func (g *graph) mean(x ops.Tensor) ops.Tensor {
 	y := x
 	y.W, y.H, y.Shrink = 1, 1, ops.Whole

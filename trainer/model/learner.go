@@ -111,7 +111,7 @@ func (l *Learner) Learn(lines []Line) error {
 			return err
 		}
 		for _, line := range pass {
-			l.tokens[0] += float32(len(line.Tokens) + 1)
+			l.tokens[0] += float32(max(len(line.Tokens)+1, len(line.Target)/ops.BandMaps))
 		}
 		lines = lines[len(pass):]
 	}

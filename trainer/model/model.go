@@ -1,5 +1,6 @@
 // Package model is the recogniser, written once over package ops: a convolutional stem, mixing blocks,
-// a CTC head, and a causal decoder with gated cross-attention. It trains it, stores it and reads with it.
+// a CTC head, and a causal decoder with gated cross-attention. The line detector, a DBNet, shares its stem.
+// The package trains them, stores them and reads with them.
 package model
 
 import (
@@ -55,7 +56,7 @@ func layOut(config Config, alphabet *script.Alphabet) (*Model, error) {
 	}
 	m := &Model{Config: config, Alphabet: alphabet, offsets: map[string]int{}, latin: newLatinGuard(alphabet)}
 	g := &graph{training: true, stage: All}
-	m.build(g, shape{learning, 1, 1, 1}, objective{stage: All})
+	m.build(g, shape{learning, 1, 1, config.Height, 1}, objective{stage: All})
 	if m.Params, m.words = g.params, g.paramWords; m.words > maxParameters {
 		return nil, fmt.Errorf("the model has %d parameters, over the limit of %d", m.words, maxParameters)
 	}

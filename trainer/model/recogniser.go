@@ -17,23 +17,30 @@ const (
 
 // shape is the size of a batch, padding included.
 type shape struct {
-	purpose      purpose
-	lines, width int
-	tokens       int // 0 unless it is for learning
+	purpose              purpose
+	lines, width, height int
+	tokens               int // 0 unless it is for learning
 }
 
 // inputs is where a batch lies on the device, in one piece.
 type inputs struct {
-	all, widths, pixels ops.Mem
-	labels              ops.Labels
+	all, widths, pixels, targets ops.Mem
+	labels                       ops.Labels
 }
 
-func (g *graph) inputs(s shape, height int) inputs {
+func (g *graph) inputs(s shape, targetBytes int) inputs {
 	in := inputs{widths: g.alloc(s.lines)}
 	in.labels = ops.Labels{Lengths: g.alloc(s.lines), Tokens: g.alloc(s.lines * s.tokens), Width: s.tokens}
-	in.pixels = g.alloc((s.lines*height*s.width + 3) / 4)
+	in.pixels, in.targets = g.alloc((s.lines*s.height*s.width+3)/4), g.alloc((s.lines*targetBytes+3)/4)
 	in.all = ops.Mem{Block: g.arena, Off: in.widths.Off, Len: g.arenaWords - in.widths.Off}
 	return in
+}
+
+func (g *graph) pixels(in inputs, s shape) ops.Tensor {
+	x := ops.Tensor{N: s.lines, W: s.width, H: s.height, C: 1, Lengths: in.widths, Shrink: 1}
+	x.Data = g.alloc(x.Words())
+	g.add(&ops.Pixels{Source: in.pixels, Y: x})
+	return x
 }
 
 // objective is what training minimises. With all parts learning, that is ctcWeight × CTC + (1 − ctcWeight) × attention.
@@ -46,13 +53,11 @@ type objective struct {
 // build records the recogniser. It returns the CTC logits, a cell for each frame; for a search, the next token's logits.
 func (m *Model) build(g *graph, s shape, goal objective) (inputs, ops.Tensor) {
 	c, tokens := &m.Config, m.Alphabet.Size()
-	in := g.inputs(s, c.Height)
-	features := func() ops.Tensor {
-		x := ops.Tensor{N: s.lines, W: s.width, H: c.Height, C: 1, Lengths: in.widths, Shrink: 1}
-		x.Data = g.alloc(x.Words())
-		g.add(&ops.Pixels{Source: in.pixels, Y: x})
-		return encode(g, c, x)
+	if c.Detector {
+		return m.buildDetector(g, s, goal)
 	}
+	in := g.inputs(s, 0)
+	features := func() ops.Tensor { return encode(g, c, g.pixels(in, s)) }
 	head := func(features ops.Tensor) ops.Tensor {
 		return reshape(g.conv("ctc", features, layer{channels: c.Frames * tokens, adam: true}), c.Frames)
 	}
@@ -97,20 +102,26 @@ func (m *Model) build(g *graph, s shape, goal objective) (inputs, ops.Tensor) {
 	return in, ops.Tensor{}
 }
 
-// encode turns pixels into one vector for each column. The stem has no normalisation: it gains little,
-// and batch statistics would tie a line's result to its neighbours and to the number of devices.
+// stemLayer has no normalisation: it gains little, and batch statistics would tie a line's result
+// to its neighbours and to the number of devices.
+func stemLayer(g *graph, i int, l StemLayer, x ops.Tensor) ops.Tensor {
+	name, conv := fmt.Sprint("stem.", i), layer{channels: l.Channels, relu: true, adam: i == 0}
+	if l.Separable {
+		x = g.depthwise(name+".depthwise", x, l.Stride)
+	} else {
+		conv.down, conv.across = same(3, l.Stride[0]), same(3, l.Stride[1])
+	}
+	if x = g.conv(name, x, conv); l.Excite {
+		squeezed := g.conv(name+".squeeze", g.mean(x), layer{channels: (x.C + 3) / 4, relu: true})
+		x = g.modulate(x, g.conv(name+".excite", squeezed, layer{channels: x.C, bias: 2}), false) // it starts nearly open
+	}
+	return x
+}
+
+// encode turns pixels into one vector for each column.
 func encode(g *graph, c *Config, x ops.Tensor) ops.Tensor {
 	for i, l := range c.Stem {
-		name, conv := fmt.Sprint("stem.", i), layer{channels: l.Channels, relu: true, adam: i == 0}
-		if l.Separable {
-			x = g.depthwise(name+".depthwise", x, l.Stride)
-		} else {
-			conv.down, conv.across = same(3, l.Stride[0]), same(3, l.Stride[1])
-		}
-		if x = g.conv(name, x, conv); l.Excite {
-			squeezed := g.conv(name+".squeeze", g.mean(x), layer{channels: (x.C + 3) / 4, relu: true})
-			x = g.modulate(x, g.conv(name+".excite", squeezed, layer{channels: x.C, bias: 2}), false) // it starts nearly open
-		}
+		x = stemLayer(g, i, l, x)
 	}
 	x = g.conv("project", reshape(x, 1), layer{channels: c.Width})
 	for i := range c.Blocks {

@@ -19,6 +19,7 @@ const passPixels = 1024
 type Line struct {
 	Image  picture.Gray
 	Tokens []int32
+	Target []byte // for a detector to learn, as ops.Bands takes it
 }
 
 // plan is the network compiled for one shape.
@@ -92,7 +93,7 @@ func roundUp(n, step int) int {
 
 // nextPass returns the first of the lines that fit one pass, and the pass's shape.
 func (r *Runner) nextPass(lines []Line, why purpose) ([]Line, shape) {
-	s := shape{purpose: why}
+	s := shape{purpose: why, height: lines[0].Image.H}
 	for _, line := range lines[:min(len(lines), r.passLines)] {
 		width := max(s.width, roundUp(line.Image.W, 64))
 		if s.lines > 0 && (s.lines+1)*width > passPixels*r.passLines {
@@ -173,6 +174,9 @@ func (r *Runner) run(p *plan, lines []Line, s shape) error {
 		at(in.widths)[i] = int32(line.Image.W)
 		if s.tokens > 0 {
 			at(in.labels.Lengths)[i] = int32(copy(at(in.labels.Tokens)[i*s.tokens:], line.Tokens) + 1)
+		}
+		if line.Target != nil {
+			copy(ops.Bytes(at(in.targets))[i*s.targetBytes():], line.Target)
 		}
 		pixels := ops.Bytes(at(in.pixels))[i*line.Image.H*s.width:]
 		for y := range line.Image.H {

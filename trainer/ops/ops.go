@@ -57,6 +57,28 @@ type Move struct {
 	C               int
 }
 
+// Enlarge sets Y = Residual + X, with each cell of X covering 2×2 of Y. The residual's tensor shares Y.Grad.
+type Enlarge struct {
+	X, Y     Tensor
+	Residual Mem
+}
+
+// The constants of Bands.
+const (
+	BandMaps            = 2
+	BandSteepness       = 50
+	BandBinaryWeight    = 0.1
+	BandThresholdWeight = 2
+)
+
+// Bands is the loss of a DBNet, and is like Loss in its backward pass. A cell's logits are those of a probability P and a
+// threshold T, and Targets has a byte for each logit, in the same order. The loss is the cross-entropy of P,
+// that of sigmoid(BandSteepness × (P − T)) with P's target rounded, and T's distance from its own.
+type Bands struct {
+	Logits         Tensor
+	Targets, Total Mem
+}
+
 // NormEpsilon is added to a variance.
 const NormEpsilon = 1e-5
 
@@ -131,6 +153,12 @@ func (*Move) Inputs() []*Tensor { return nil }
 
 // Inputs implements Op.
 func (o *Depthwise) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Enlarge) Inputs() []*Tensor { return []*Tensor{&o.X} }
+
+// Inputs implements Op.
+func (o *Bands) Inputs() []*Tensor { return []*Tensor{&o.Logits} }
 
 // Inputs implements Op.
 func (o *Mean) Inputs() []*Tensor { return []*Tensor{&o.X} }

@@ -108,3 +108,15 @@ func LogSumExp(y, a, b, c []float32) {
 		y[i] = top + float32(math.Log(float64(exp(a[i]-top)+exp(b[i]-top)+exp(c[i]-top))))
 	}
 }
+
+// Sigmoid sets y to the logistic function of a.
+func Sigmoid(y, a []float32) {
+	const limit = 80 // keeps the power finite
+	for i := range y {
+		y[i] = min(-a[i], limit)
+	}
+	Exp(y, y, 0)
+	for i, power := range y {
+		y[i] = 1 / (1 + power)
+	}
+}

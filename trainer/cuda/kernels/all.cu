@@ -5,4 +5,5 @@
 #include "loss.cu"
 #include "norm.cu"
 #include "pointwise.cu"
+#include "pyramid.cu"
 #include "update.cu"

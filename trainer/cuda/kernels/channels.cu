@@ -3,8 +3,6 @@
 
 enum { TAPS = 9 };
 
-HELPER long offset(const Tensor &t, int line, int x, int y) { return ((line * t.w + x) * (long)t.h + y) * t.c; }
-
 // Returns the input that an output cell reads through a tap, which is 0 outside the line.
 HELPER float tapped(const Channels &op, const Place &out, int tap, int c) {
   const int x = out.x * op.across + tap / 3 - 1, y = out.y * op.down + tap % 3 - 1;
@@ -64,8 +62,6 @@ KERNEL mean_backward(const Channels *args) {
   const int line = place(op.x, at / op.x.c).line;
   add_grad(op.x, at, op.y.grad[line * op.x.c + at % op.x.c] / (length(op.x, line) * op.x.h));
 }
-
-HELPER float logistic(float v) { return 1 / (1 + expf(-v)); }
 
 KERNEL modulate_forward(const Channels *args) {
   const Channels op = *args;

@@ -41,6 +41,10 @@ struct Place {
 
 HELPER Place place(const Tensor &t, int cell) { return {cell / t.h / t.w, cell / t.h % t.w, cell % t.h}; }
 
+HELPER long offset(const Tensor &t, int line, int x, int y) { return ((line * t.w + x) * (long)t.h + y) * t.c; }
+
+HELPER float logistic(float v) { return 1 / (1 + expf(-v)); }
+
 // Reports whether a cell exists, and is not padding.
 HELPER bool used(const Tensor &t, long cell) {
   if (cell >= cells(t)) return false;

@@ -36,6 +36,21 @@ var Cases = map[string]func(*Instance) ops.Op{
 	"mean": func(in *Instance) ops.Op {
 		return &ops.Mean{X: in.input(ragged, 3, 19), Y: in.output(wholeLines, 1, 19)}
 	},
+	"enlarge": func(in *Instance) ops.Op {
+		residual, used := in.tensor(ragged, 5, 19)
+		in.randomise(used.Data, 1)
+		return &ops.Enlarge{X: in.input(lines{ragged.lengths, 21, 2}, 3, 19), Y: in.output(ragged, 5, 19), Residual: residual.Data}
+	},
+	"bands": func(in *Instance) ops.Op {
+		in.fresh = true
+		op := &ops.Bands{Logits: in.input(lines{[]int32{3, 1, 0}, 4, 1}, 3, ops.BandMaps), Total: in.floats(2)}
+		targets := make([]int32, op.Logits.Words()/4)
+		for i := range targets {
+			targets[i] = in.rng.Int32N(1 << 30)
+		}
+		op.Targets, in.Results, in.Weights = in.ints(targets...), []int{op.Total.Off}, []float32{1}
+		return op
+	},
 	"excitation": func(in *Instance) ops.Op {
 		return &ops.Modulate{X: in.input(ragged, 3, 19), By: in.input(wholeLines, 1, 19), Y: in.output(ragged, 3, 19)}
 	},

@@ -1,0 +1,86 @@
+package picture
+
+import "slices"
+
+// Flatten sets dst to a page as ink on nothing: 0 is paper and 255 is full ink, whatever the lighting, contrast
+// and polarity of src. Broad dark areas, such as a scanner's borders, count as paper.
+func (r *Resizer) Flatten(dst, src *Gray) {
+	cell := max(max(src.W, src.H)/40, 32)
+	across, down := src.W/cell+2, src.H/cell+2
+	cells, light, dark := make([]levels, 0, across*down), 0, 0
+	for y := range down {
+		for x := range across {
+			l := levelsAround(src, x*src.W/(across-1), y*src.H/(down-1), cell)
+			cells, light, dark = append(cells, l), light+l[brightest]-l[middle], dark+l[middle]-l[darkest]
+		}
+	}
+	// Ink is the side on which the levels stray further from the middle. In doubt, the paper is the light one.
+	var flip byte
+	if 2*light > 3*dark {
+		flip = 255
+	}
+	var grid Gray
+	grid.Reshape(across, down)
+	noises, depths := make([]int, len(cells)), make([]int, len(cells))
+	for i, l := range cells {
+		if flip != 0 {
+			l = levels{255 - l[brightest], 255 - l[lighter], 255 - l[middle], 255 - l[darker], 255 - l[darkest]}
+		}
+		grid.Pix[i] = byte(l[lighter])
+		noises[i], depths[i] = (l[brightest]-l[lighter])*255/max(l[lighter], dimmest), (l[lighter]-l[darkest])*255/max(l[lighter], dimmest)
+	}
+	slices.Sort(noises)
+	slices.Sort(depths)
+	noise := noises[len(noises)/2]
+	inked, _ := slices.BinarySearch(depths, max(minContrast, 5*noise))
+	contrast := 160
+	if inked < len(depths) {
+		contrast = depths[(inked+3*len(depths))/4]
+	}
+	floor := min(noise, contrast/4)
+
+	var gain [256]int32 // by the paper's level, in 256ths
+	for paper := range gain {
+		gain[paper] = int32(255 * 255 * 256 / (max(paper, dimmest) * (contrast - floor)))
+	}
+	offset := int32(255 * 256 * floor / (contrast - floor))
+	r.Field(dst, &grid, src.W, src.H)
+	for i, paper := range dst.Pix {
+		dst.Pix[i] = byte(min(max(((int32(paper)-int32(src.Pix[i]^flip))*gain[paper]-offset)>>8, 0), 255))
+	}
+}
+
+// dimmest is the level below which paper is not brightened further, or noise would pass for ink.
+const dimmest = 64
+
+// levels are some percentiles of a patch.
+type levels [5]int
+
+const (
+	darkest = iota
+	darker
+	middle
+	lighter
+	brightest
+)
+
+func levelsAround(g *Gray, x, y, size int) (l levels) {
+	var histogram [256]int
+	n, step := 0, max(size/24, 1)
+	left, top := max(min(x-size/2, g.W-size), 0), max(min(y-size/2, g.H-size), 0)
+	for y := top; y < min(top+size, g.H); y += step {
+		for x, row := left, g.Row(y); x < min(left+size, g.W); x += step {
+			histogram[row[x]]++
+			n++
+		}
+	}
+	level, below := 0, histogram[0]
+	for i, percent := range [...]int{2, 30, 50, 70, 98} {
+		for below*100 < n*percent {
+			level++
+			below += histogram[level]
+		}
+		l[i] = level
+	}
+	return l
+}

@@ -1,0 +1,41 @@
+// The detector's own operations.
+#include "common.cuh"
+
+KERNEL enlarge_forward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (!used(op.y, at / op.y.c)) return;
+  const Place p = place(op.y, at / op.y.c);
+  op.y.data[at] = op.residual[at] + op.x.data[offset(op.x, p.line, p.x / 2, p.y / 2) + at % op.y.c];
+}
+
+KERNEL enlarge_backward(const Pointwise *args) {
+  const Pointwise op = *args;
+  const long at = thread_index();
+  if (!used(op.x, at / op.x.c)) return;
+  const Place p = place(op.x, at / op.x.c);
+  float sum = 0;
+  for (int x = 2 * p.x; x < 2 * p.x + 2 && x < length(op.y, p.line); x++)
+    for (int y = 2 * p.y; y < 2 * p.y + 2 && y < op.y.h; y++) sum += op.y.grad[offset(op.y, p.line, x, y) + at % op.x.c];
+  add_grad(op.x, at, sum);
+}
+
+// The cross-entropy of a target with a logit.
+HELPER float surprise(float logit, float target) { return fmaxf(logit, 0) - logit * target + logf(1 + expf(-fabsf(logit))); }
+
+// Each of PARTS blocks leaves its part of the loss for add_rows.
+KERNEL bands_loss(const Bands *args) {
+  const Bands op = *args;
+  float sum = 0;
+  for (long cell = thread_index(); cell < cells(op.logits); cell += thread_count()) {
+    if (!used(op.logits, cell)) continue;
+    const long at = 2 * cell;
+    const float p = logistic(op.logits.data[at]), t = logistic(op.logits.data[at + 1]), steep = op.steepness * (p - t);
+    const float band = op.targets[at] / 255.f, inside = op.targets[at] >> 7, off = t - op.targets[at + 1] / 255.f;
+    const float pull = op.binary_weight * op.steepness * (logistic(steep) - inside);
+    sum += surprise(op.logits.data[at], band) + op.binary_weight * surprise(steep, inside) + op.threshold_weight * fabsf(off);
+    op.logits.grad[at] = p - band + pull * p * (1 - p);
+    op.logits.grad[at + 1] = (copysignf(op.threshold_weight, off) - pull) * t * (1 - t);
+  }
+  store_block_sum(op.parts + blockIdx.x, sum);
+}

@@ -1,9 +1,10 @@
 # The peers' interpreters: one with PyTorch, and one with OpenCV and a Pillow that has raqm. See docs/development.md.
 TORCH_PYTHON ?= .tools/torch/bin/python
+ONNX_PYTHON ?= .tools/onnx/bin/python
 PILLOW_PYTHON ?= /usr/bin/python3
 export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$(CURDIR)/.tools/bin
 
-.PHONY: build steps test test-servers test-portable check-torch check-deploy lint generate cluster bench-synth bench-styles bench-damage bench-train bench-cluster
+.PHONY: build steps test test-servers test-portable check-torch check-onnx check-deploy lint generate cluster bench-synth bench-styles bench-damage bench-train bench-cluster
 
 build:
 	go build -o bin/akhar ./cmd/akhar
@@ -31,6 +32,14 @@ check-torch: steps
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset svtr -batch 5 -lines 10
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset large -batch 3 -lines 3
+
+# ONNX_MODEL reads 1,000 Telugu lines, at the height that RapidOCR feeds it, alike in both.
+ONNX_MODEL ?= telugu
+check-onnx: build
+	rm -rf bin/onnx && mkdir bin/onnx && sed 's/^height: .*/height: 48/' configs/manifests/telugu.yaml > bin/onnx/telugu.yaml
+	bin/akhar synth bin/onnx/telugu.yaml --lines 15000 --split val --out bin/onnx/data
+	mkdir bin/onnx/lines && tar -xf bin/onnx/data/val/000000.tar -C bin/onnx/lines
+	$(ONNX_PYTHON) bench/check_onnx.py bin/akhar $(ONNX_MODEL) bin/onnx/lines
 
 lint:
 	golangci-lint run

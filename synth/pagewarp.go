@@ -42,9 +42,10 @@ type pageWarp struct {
 func newPageWarp(p *manifest.Page, flat image.Point, rng *rand.Rand) *pageWarp {
 	angle := p.Rotate.Draw(rng)
 	w := &pageWarp{wave: newWave(p.Wave, p.Frequency, rng), flat: flat, cos: augment.Cosine(angle), sin: augment.Sine(angle)}
-	shift := func(side int) int { return side * picture.Sub * p.Corners.Draw(rng) / thousand * (2*rng.IntN(2) - 1) }
+	most := p.Corners.Draw(rng)
+	inwards := func(side, far int) int { return rng.IntN(side*picture.Sub*most/thousand+1) * (1 - 2*far) }
 	for i := range w.corners {
-		w.corners[i] = image.Pt(shift(flat.X), shift(flat.Y))
+		w.corners[i] = image.Pt(inwards(flat.X, i%2), inwards(flat.Y, i/2))
 	}
 	for _, corner := range []image.Point{{}, {flat.X, 0}, {0, flat.Y}, flat} {
 		at := w.forward(corner.Mul(picture.Sub)).Div(picture.Sub)

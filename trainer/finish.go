@@ -55,7 +55,7 @@ func (r *run) countText(ctx context.Context, m *model.Model) (*ngram.Model, erro
 	}); err != nil {
 		return nil, err
 	}
-	if r.Init != nil && r.Init.NGram != nil {
+	if r.Init != nil && r.Init.NGram != nil && r.Init.Config.Order == m.Config.Order {
 		counter.Inherit(r.Init.NGram, r.Init.Renamed(m.Alphabet))
 	}
 	return ngram.Unpack(counter.Pack(), m.Alphabet.Size())

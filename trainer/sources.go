@@ -115,7 +115,7 @@ func (r *run) appointJudge(ctx context.Context, training [][]dataset.Part) (err 
 // firstModel returns the model that a new run starts from.
 func (r *run) firstModel(ctx context.Context) (*model.Model, error) {
 	if r.Init != nil {
-		m, added, err := r.Init.Grow(r.characters, r.Seed)
+		m, added, err := r.Init.Grow(r.characters, r.Preset.Model.Order, r.Seed)
 		if added != "" {
 			slog.Info("adding characters to the alphabet", "characters", added, "code_points", fmt.Sprintf("%U", []rune(added)))
 		}

@@ -28,7 +28,7 @@ type Job struct {
 	Data       []*dataset.Data
 	Mix        []float64     // the share of the lines that each gives; nil: as many as it has
 	Validation *dataset.Data // nil: the validation splits of Data
-	Init       *model.Model  // to fine-tune, in place of the preset's model
+	Init       *model.Model  // to fine-tune; the preset's model must be its Config, but for the order
 	Out        store.Store
 	Preset     Preset
 	Seed       uint64
@@ -101,7 +101,7 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 		r.ranks = alone{}
 	}
 	if job.Init != nil {
-		job.Preset.Model, r.Work.Init = job.Init.Config, fmt.Sprintf("%x", sha256.Sum256(ops.Bytes(job.Init.Weights)))
+		r.Work.Init = fmt.Sprintf("%x", sha256.Sum256(ops.Bytes(job.Init.Weights)))
 	}
 	r.Work.Preset, r.Work.Seed, r.Work.Mix, r.leads = job.Preset, job.Seed, job.Mix, r.ranks.Rank() == 0
 	err := r.gatherData(ctx)

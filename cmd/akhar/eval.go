@@ -40,8 +40,6 @@ func evalCommand() *cobra.Command {
 	flags.StringArrayVar(&o.Splits, "split", nil, "the `NAME` of the split to read; may be repeated (default: val, and any val_…)")
 	flags.StringVar(&o.Report, "report", "", "write an HTML `FILE` with the worst lines and the commonest confusions")
 	flags.BoolVar(&o.FailOnGates, "fail-on-gates", false, "exit with 1 if a gate is missed, or none can be measured")
-	decodeFlag(cmd, &o.Decoding)
-	deviceFlag(cmd, &o.Hardware)
-	jobsFlag(cmd, &o.Jobs)
+	engineFlags(cmd, &o.Engine)
 	return cmd
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"path"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,17 +24,20 @@ func exportCommand() *cobra.Command {
 		Use:   "export DATASET|MODEL --out PATH",
 		Short: "Write a dataset's lines for PaddleOCR or tesstrain, or a model as one file",
 		Example: "  akhar export out/data --format paddle --out paddle\n  akhar export out/data --format tesstrain --split train --out tess\n" +
-			"  akhar export out/model --format safetensors --out mine.safetensors",
+			"  akhar export telugu --out telugu.onnx\n  akhar export out/model --out mine.safetensors",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.Format == app.Safetensors {
+			if ending := strings.ToLower(path.Ext(o.Out)); !cmd.Flag("format").Changed && (ending == "."+app.ONNX || ending == "."+app.Safetensors) {
+				o.Format = ending[1:]
+			}
+			if o.Format == app.Safetensors || o.Format == app.ONNX {
 				return model(cmd, args)
 			}
 			return lines(cmd, args)
 		},
 	}
 	required(cmd, &o.Out, "out", "the `PATH` to write to: a folder for lines, a file for a model")
-	cmd.Flags().Var(oneOf(&o.Format, dataset.Paddle, dataset.Tesstrain, app.Safetensors), "format", "what to write")
+	cmd.Flags().Var(oneOf(&o.Format, dataset.Paddle, dataset.Tesstrain, app.ONNX, app.Safetensors), "format", "what to write; for a model, the ending of --out tells")
 	cmd.Flags().StringArrayVar(&o.Splits, "split", nil, "write only the split of this `NAME`; may be repeated")
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/akhar-ocr/akhar/internal/app"
+	"github.com/akhar-ocr/akhar/internal/ocr"
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
@@ -104,6 +105,12 @@ func deviceFlag(cmd *cobra.Command, hardware *app.Hardware) {
 	cmd.Flags().Var(hardware, "device", "what to compute on; auto takes the first GPU, or else the CPU")
 }
 
-func decodeFlag(cmd *cobra.Command, how *model.Decoding) {
-	cmd.Flags().Var(oneOf(how, model.Decodings...), "decode", "how to decode (default: the way that measured best for the model)")
+// engineFlags adds the flags of every command that reads, but for --model.
+func engineFlags(cmd *cobra.Command, e *app.Engine) {
+	e.Finder = ocr.Auto
+	cmd.Flags().Var(oneOf(&e.Decoding, model.Decodings...), "decode", "how to decode (default: the way that measured best for the model)")
+	cmd.Flags().Var(oneOf(&e.Finder, ocr.Finders...), "finder", "how to find a page's lines")
+	cmd.Flags().StringVar(&e.Detector, "detector", "", "the `MODEL` that finds lines (default: the shipped one)")
+	deviceFlag(cmd, &e.Hardware)
+	jobsFlag(cmd, &e.Jobs)
 }

@@ -8,28 +8,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/akhar-ocr/akhar/internal/app"
+	"github.com/akhar-ocr/akhar/internal/ocr/format"
 	"github.com/akhar-ocr/akhar/internal/weights"
 )
 
 func readCommand() *cobra.Command {
-	var o app.ReadOptions
-	var line bool
-	format := "text"
+	var engine app.Engine
+	line, out, how := false, "", format.Text
 	cmd := &cobra.Command{
-		Use:     "read --line FILE…",
-		Short:   "Read images of lines, and print one line of text for each",
-		Example: "  akhar read --line line-1.png\n  akhar read --line --model out/model line-1.png line-2.jpg",
-		Args:    cobra.MinimumNArgs(1),
-		PreRunE: func(*cobra.Command, []string) error {
-			if !line {
-				return errors.New("this version reads single lines, not pages: pass --line")
+		Use:   "read FILE…",
+		Short: "Read pages, or single lines",
+		Long:  "Read pages, or single lines. A FILE is an image, a PDF, or a folder of them.",
+		Example: "  akhar read page.jpg\n  akhar read --model telugu --format alto --out texts book.pdf\n" +
+			"  akhar read --line --model out/model line-1.png line-2.jpg",
+		Args: cobra.MinimumNArgs(1),
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if wantsJSON(cmd) {
+				how = format.JSON
+			}
+			if line && (out != "" || how == format.PAGE || how == format.ALTO) {
+				return errors.New("--line prints text or json; --out and the XML formats are for pages")
 			}
 			return nil
 		},
 		RunE: does(func(cmd *cobra.Command, args []string) error {
-			o.Files = args
-			return app.ReadLines(cmd.Context(), &o, func(text app.LineText) error {
-				if format == "json" || wantsJSON(cmd) {
+			if !line {
+				return app.ReadPages(cmd.Context(), &engine, args, how, out, cmd.OutOrStdout())
+			}
+			return app.ReadLines(cmd.Context(), &engine, args, func(text app.LineText) error {
+				if how == format.JSON {
 					return json.NewEncoder(cmd.OutOrStdout()).Encode(text)
 				}
 				_, err := fmt.Fprintln(cmd.OutOrStdout(), text.Text)
@@ -37,11 +44,10 @@ func readCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().StringVar(&o.Model, "model", weights.Default, modelHelp)
+	cmd.Flags().StringVar(&engine.Model, "model", weights.Default, modelHelp)
 	cmd.Flags().BoolVar(&line, "line", false, "take each image as one line")
-	cmd.Flags().Var(oneOf(&format, "text", "json"), "format", "what to print for each image")
-	decodeFlag(cmd, &o.Decoding)
-	deviceFlag(cmd, &o.Hardware)
-	jobsFlag(cmd, &o.Jobs)
+	cmd.Flags().Var(oneOf(&how, format.Formats...), "format", "what to write for each page")
+	cmd.Flags().StringVar(&out, "out", "", "write a file for each page into this `DIR`")
+	engineFlags(cmd, &engine)
 	return cmd
 }

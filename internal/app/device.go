@@ -55,6 +55,11 @@ func (d devices) close() {
 	}
 }
 
+func (d devices) hasGPU() bool {
+	_, onCPU := d[0].(*cpu.Device)
+	return !onCPU
+}
+
 // open returns the devices. If auto falls back on the CPU, it says so where the user would wonder.
 func (h *Hardware) open(jobs int, explain bool) (devices, error) {
 	if h.String() == "auto" {

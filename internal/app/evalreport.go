@@ -64,7 +64,7 @@ func (r *EvalResult) figures() (rows [][]string) {
 	})
 	row("CER without spaces", func(s *Scores) string { return percent(s.Unspaced) })
 	row("CER of letters", func(s *Scores) string { return percent(s.Letters) })
-	row("exact lines", func(s *Scores) string { return percent(s.Exact) })
+	row("exact "+r.unit(), func(s *Scores) string { return percent(s.Exact) })
 	row("stanza numbers", func(s *Scores) string { return check(s.Checks.StanzaNumbers, "wrong") })
 	row("UE and WA", func(s *Scores) string { return check(s.Checks.UEAndWA, "swapped") })
 	row("double dandas", func(s *Scores) string { return check(s.Checks.DoubleDandas, "wrong") })
@@ -80,18 +80,40 @@ func (r *EvalResult) figures() (rows [][]string) {
 	return rows
 }
 
+// table returns a model's rates under a heading: by package, and in all.
+func (r *EvalResult) table(s *Scores) [][]string {
+	rows := [][]string{{s.Model, "  " + r.unit(), "    CER", "    AER", "    WER", "  exact"}}
+	if s.LayoutRates != nil {
+		rows[0] = append(rows[0], "lines found", "extra", "paragraph F1")
+	}
+	add := func(name string, r Rates) {
+		text := fmt.Sprintf("%7d\t%6.2f%%\t%6.2f%%\t%6.2f%%\t%6.2f%%", r.Lines, 100*r.CER, 100*r.AER, 100*r.WER, 100*r.Exact)
+		if r.LayoutRates != nil {
+			text += fmt.Sprintf("\t%10.2f%%\t%5d\t%11.2f%%", 100*r.Found, r.Extra, 100*r.ParagraphF1)
+		}
+		rows = append(rows, append([]string{name}, strings.Split(text, "\t")...))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.By)) {
+		add(name, s.By[name])
+	}
+	add("all", s.Rates)
+	return rows
+}
+
+func (r *EvalResult) unit() string {
+	if r.Pages {
+		return "pages"
+	}
+	return "lines"
+}
+
 // Print writes the result for people.
 func (r *EvalResult) Print(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	row := func(name string, r score.Rates) {
-		fmt.Fprintf(table, "%s\t%7d\t%6.2f%%\t%6.2f%%\t%6.2f%%\t%6.2f%%\n", name, r.Lines, 100*r.CER, 100*r.AER, 100*r.WER, 100*r.Exact)
-	}
 	for _, s := range r.all() {
-		fmt.Fprintf(table, "%s\t  lines\t    CER\t    AER\t    WER\t  exact\n", s.Model)
-		for _, name := range slices.Sorted(maps.Keys(s.By)) {
-			row(name, s.By[name])
+		for _, cells := range r.table(s) {
+			fmt.Fprintln(table, strings.Join(cells, "\t"))
 		}
-		row("all", s.Rates)
 		fmt.Fprintln(table, "(edits over code points, aksharas and words)")
 		for _, gate := range s.Gates {
 			fmt.Fprintf(table, "gate %s\t%s\t%s\n", gate.Name, gate.Status, gate.Detail)
@@ -124,13 +146,13 @@ func checkReportPath(path string) error {
 
 func (r *EvalResult) writeReport(path, data string) error {
 	page := report.Evaluation{
-		Facts:      []report.Fact{{Name: "data", Value: data}, {Name: "its hash", Value: r.Data}, {Name: "lines", Value: comma(r.Lines)}},
+		Facts:      []report.Fact{{Name: "data", Value: data}, {Name: "its hash", Value: r.Data}, {Name: r.unit(), Value: comma(r.Lines)}},
 		Comparison: r.figures(), Fonts: [][]byte{fonts.BundledFile("NotoSansCham-Regular"), fonts.BundledFile("NotoSansTelugu-Regular")},
 	}
 	var developer dataset.Developer
 	var encoder picture.Encoder
 	for _, s := range r.all() {
-		m := report.Model{Name: s.Model, By: s.By, Confusions: s.Confusions}
+		m := report.Model{Name: s.Model, Rates: r.table(s), Confusions: s.Confusions}
 		for _, gate := range s.Gates {
 			m.Gates = append(m.Gates, report.Fact{Name: gate.Name, Value: gate.Status + ": " + gate.Detail})
 		}

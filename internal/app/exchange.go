@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/ocr"
 	"github.com/akhar-ocr/akhar/internal/progress"
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
@@ -39,6 +40,9 @@ func Import(ctx context.Context, sources []string, out string) (*ImportResult, e
 		data, err := dataset.Load(ctx, path)
 		if err != nil {
 			return nil, err
+		}
+		if data.Pages {
+			return nil, fmt.Errorf("%s holds pages, and import takes lines", path)
 		}
 		parts, err := data.Split(split)
 		if err != nil {
@@ -87,18 +91,42 @@ func Export(ctx context.Context, o *ExportOptions) (*ExportResult, error) {
 	if err := cmp.Or(err, data.Finished(ctx)); err != nil {
 		return nil, err
 	}
-	if data.Dataset == nil {
+	if data.Dataset == nil && data.Pages {
+		return nil, fmt.Errorf("%s holds pages with no outlines, so they cannot be cut into lines", o.Data)
+	} else if data.Dataset == nil {
 		splits = []string{manifest.Train}
 	} else if splits == nil {
 		splits = data.Names()
 	}
+	var cutter ocr.Cutter
 	bar := progress.Start("export", dataset.CountLines(parts))
 	defer bar.Done()
-	exported, err := dataset.Export(ctx, data, splits, o.Format, o.Out, func() { bar.Add(1) })
+	exported, err := dataset.Export(ctx, data, splits, o.Format, o.Out, func(sample *dataset.Line) ([]dataset.Line, error) {
+		if bar.Add(1); data.Pages {
+			return cutLines(&cutter, sample)
+		}
+		return []dataset.Line{*sample}, nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	return &ExportResult{o.Out, o.Format, *exported}, nil
+}
+
+// cutLines returns a page's lines as the page reader would hand them to a recogniser.
+func cutLines(cutter *ocr.Cutter, page *dataset.Line) ([]dataset.Line, error) {
+	img, err := new(dataset.Developer).Develop(page)
+	if err != nil {
+		return nil, err
+	}
+	places, lines := make([]ocr.Line, len(page.Lines)), make([]dataset.Line, len(page.Lines))
+	for i, line := range page.Lines {
+		places[i] = ocr.Line{Baseline: line.Baseline, Body: line.Body}
+	}
+	for i, crop := range cutter.Cut(img, places) {
+		lines[i] = dataset.Line{Key: page.Key, Label: page.Lines[i].Text, Picture: &crop}
+	}
+	return lines, nil
 }
 
 // Print writes the result for people.

@@ -11,10 +11,14 @@ import (
 	"path/filepath"
 
 	"github.com/akhar-ocr/akhar/internal/store"
+	"github.com/akhar-ocr/akhar/trainer/onnx"
 )
 
-// Safetensors is the format of a model as one small file.
-const Safetensors = "safetensors"
+// The formats of a model as one file.
+const (
+	Safetensors = "safetensors"
+	ONNX        = "onnx"
+)
 
 // ModelExport is a model that was written.
 type ModelExport struct {
@@ -29,14 +33,23 @@ func ExportModel(ctx context.Context, location, format, out string) (*ModelExpor
 	if err != nil {
 		return nil, err
 	}
-	m.Halved = true
-	m.card.WriteTo(m.File)
-	data, err := m.Encode()
-	if err != nil {
-		return nil, err
+	var data []byte
+	if format == ONNX {
+		data, err = onnx.Encode(m.Model)
+	} else {
+		m.Halved = true
+		m.card.WriteTo(m.File)
+		data, err = m.Encode()
+	}
+	if errors.Is(err, onnx.ErrDrawnOrder) {
+		return nil, fmt.Errorf("%s: %w; make one in logical order, with akhar train DATA --init %[1]s --order logical --out NEW", location, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", location, err)
 	}
 	return &ModelExport{out, format, len(data)}, createFile(ctx, out, data)
 }
+
+var errExists = errors.New("exists: choose another --out")
 
 // createFile writes a file whole or not at all, and replaces none that holds something else.
 func createFile(ctx context.Context, path string, data []byte) error {
@@ -49,7 +62,7 @@ func createFile(ctx context.Context, path string, data []byte) error {
 		if old, _ := s.Get(ctx, key); bytes.Equal(old, data) {
 			return nil
 		}
-		return fmt.Errorf("%s exists: choose another --out", path)
+		return fmt.Errorf("%s %w", path, errExists)
 	}
 	return err
 }

@@ -21,34 +21,37 @@ type GateResult struct {
 	Detail string   `json:"detail"`
 }
 
-// cer returns the CER on a package, or on all lines for none, and whether there were any such lines.
-func (r *Scores) cer(pkg string) (float64, bool) {
+// of returns the rates on a package, or on all lines for none, and whether there were any such lines.
+func (s *Scores) of(pkg string) (Rates, bool) {
 	if pkg == "" {
-		return r.CER, true
+		return s.Rates, true
 	}
-	rates, ok := r.By[pkg]
-	return rates.CER, ok
+	rates, ok := s.By[pkg]
+	return rates, ok
 }
 
 func checkGate(gate manifest.Gate, result, baseline *Scores) GateResult {
 	g := GateResult{Gate: gate, Status: Unmeasured}
-	value, ok := result.cer(gate.Package)
-	met := false
+	rates, ok := result.of(gate.Package)
+	value, met := rates.CER, false
 	switch {
-	case gate.Metric == manifest.ParagraphF1:
-		g.Detail = "it needs pages, and this split has lines"
-		return g
 	case !ok:
 		g.Detail = "this split has no lines of " + gate.Package
 		return g
+	case gate.Metric == manifest.ParagraphF1 && rates.LayoutRates == nil:
+		g.Detail = "it needs pages, and this split has lines"
+		return g
+	case gate.Metric == manifest.ParagraphF1:
+		value = rates.ParagraphF1
+		met, g.Detail = value > gate.Limit, fmt.Sprintf("F1 %.2f%%, to be over %.2f%%", 100*value, 100*gate.Limit)
 	case gate.Metric == manifest.CER:
 		met, g.Detail = value < gate.Limit, fmt.Sprintf("CER %.2f%%, to be under %.2f%%", 100*value, 100*gate.Limit)
 	case baseline == nil:
 		g.Detail = "it needs the previous model, as eval --baseline"
 		return g
 	default:
-		before, _ := baseline.cer(gate.Package)
-		value -= before
+		before, _ := baseline.of(gate.Package)
+		value -= before.CER
 		met, g.Detail = value <= gate.Limit, fmt.Sprintf("CER %+.2f points on the baseline's, to be at most %+.2f", 100*value, 100*gate.Limit)
 	}
 	if g.Status, g.Value = Missed, &value; met {

@@ -58,25 +58,54 @@ func loadModel(ctx context.Context, location string) (*storedModel, error) {
 	return m, nil
 }
 
-// lineReader is a model, ready to read with.
+// loadRecogniser is loadModel for a model that is to read lines, decoding in the given way or its own.
+func loadRecogniser(ctx context.Context, location string, how model.Decoding) (*storedModel, error) {
+	m, err := loadModel(ctx, location)
+	if err != nil {
+		return nil, err
+	} else if m.Model.Config.Detector {
+		return nil, fmt.Errorf("%s finds lines and cannot read them: give it as --detector", location)
+	} else if err := m.Model.Supports(how); err != nil {
+		return nil, fmt.Errorf("%s cannot decode by %s: %w", location, how, err)
+	}
+	return m, nil
+}
+
+// lineReader is a recogniser, ready to read with.
 type lineReader struct {
 	*trainer.Reader
 	*storedModel
 	close func()
 }
 
-// openReader returns a reader for the model at a location, on the first of the devices.
-func openReader(ctx context.Context, location string, how model.Decoding, on devices, jobs int) (*lineReader, error) {
-	m, err := loadModel(ctx, location)
-	if err != nil {
-		return nil, err
-	}
-	if err := m.Model.Supports(how); err != nil {
-		return nil, fmt.Errorf("%s cannot decode by %s: %w", location, how, err)
-	}
+// reader puts the model on the first of the devices.
+func (m *storedModel) reader(how model.Decoding, on devices, jobs int) (*lineReader, error) {
 	runner, err := model.NewRunner(m.Model, on[0])
 	if err != nil {
 		return nil, err
 	}
 	return &lineReader{trainer.NewReader(runner, jobs, cmp.Or(how, m.Model.Decoding, model.Greedy)), m, runner.Close}, nil
+}
+
+// openLines returns a reader with devices of its own.
+func (e *Engine) openLines(ctx context.Context) (*lineReader, error) {
+	m, err := loadRecogniser(ctx, e.Model, e.Decoding)
+	if err != nil {
+		return nil, err
+	}
+	on, err := e.Hardware.open(e.Jobs, false)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := m.reader(e.Decoding, on, e.Jobs)
+	if err != nil {
+		on.close()
+		return nil, err
+	}
+	closeRunner := reader.close
+	reader.close = func() {
+		closeRunner()
+		on.close()
+	}
+	return reader, nil
 }

@@ -8,19 +8,10 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/document"
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/trainer"
-	"github.com/akhar-ocr/akhar/trainer/model"
 )
-
-// ReadOptions say which images to read, and with what.
-type ReadOptions struct {
-	Files    []string
-	Model    string
-	Decoding model.Decoding
-	Hardware Hardware
-	Jobs     int
-}
 
 // LineText is the text of one image.
 type LineText struct {
@@ -32,19 +23,18 @@ type LineText struct {
 
 // ReadLines reads each file as one line, and calls emit for each, in order. A file that cannot be read
 // is emitted too, with no text, so that the lines stay in step; the others are still read.
-func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) error {
-	on, err := o.Hardware.open(o.Jobs, false)
+func ReadLines(ctx context.Context, e *Engine, paths []string, emit func(LineText) error) error {
+	all, err := document.List(paths)
 	if err != nil {
 		return err
 	}
-	defer on.close()
-	reader, err := openReader(ctx, o.Model, o.Decoding, on, o.Jobs)
+	reader, err := e.openLines(ctx)
 	if err != nil {
 		return err
 	}
 	defer reader.close()
 	failed := 0
-	for files := range slices.Chunk(o.Files, trainer.ReadBatch) {
+	for files := range slices.Chunk(all, trainer.ReadBatch) {
 		lines, errs := make([]dataset.Line, len(files)), make([]error, len(files))
 		for i, file := range files {
 			lines[i].Key = file
@@ -66,7 +56,7 @@ func ReadLines(ctx context.Context, o *ReadOptions, emit func(LineText) error) e
 		}
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %d files could not be read", failed, len(o.Files))
+		return fmt.Errorf("%d of %d files could not be read", failed, len(all))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/store"
+	"github.com/akhar-ocr/akhar/internal/weights"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
 )
@@ -53,7 +54,11 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 		slog.Warn("the manifest has no split named val or val_…, so the model is not evaluated")
 		return &r, nil
 	}
-	r.Eval, err = Eval(ctx, &EvalOptions{Data: s.Out, Models: []string{t.Out}, Hardware: t.Hardware, Jobs: t.Jobs})
+	e := &EvalOptions{Data: s.Out, Models: []string{t.Out}, Engine: Engine{Hardware: t.Hardware, Jobs: t.Jobs}}
+	if r.Train.Decoding == "" { // a detector is scored by what the shipped recogniser reads with it
+		e.Models, e.Detector = []string{weights.Default}, t.Out
+	}
+	r.Eval, err = Eval(ctx, e)
 	return &r, err
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/internal/monitor"
 	"github.com/akhar-ocr/akhar/internal/progress"
+	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
@@ -43,6 +44,7 @@ type TrainOptions struct {
 	Data       []string
 	Mix        []float64
 	Validation string
+	Order      script.Order
 	Init       string
 	Out        string
 	Preset     string
@@ -53,6 +55,7 @@ type TrainOptions struct {
 	Jobs       int
 	Metrics    string
 	Hardware   Hardware
+	Watch      func(trainer.Status) // may be nil
 
 	// With a World over 1, that many processes train together, meeting through NATS.
 	Rank, World int
@@ -102,6 +105,9 @@ func Train(ctx context.Context, o *TrainOptions) (_ *TrainResult, err error) {
 
 	var bar *progress.Bar
 	job.Report = func(s trainer.Status) {
+		if o.Watch != nil {
+			o.Watch(s)
+		}
 		if bar == nil {
 			bar = progress.Resume("train", s.Share)
 		}
@@ -161,6 +167,10 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 		}
 		job.Init, recipe.LearningRate = first.Model, recipe.LearningRate/fineTuningSlowdown
 	}
+	if job.Init != nil {
+		preset.Model = job.Init.Config
+	}
+	preset.Model.Order = cmp.Or(o.Order, preset.Model.Order)
 	slog.Info("settings", "preset", name,
 		"batch", choose(&recipe.Batch, policy.Batch, o.Batch), "lr", choose(&recipe.LearningRate, policy.LearningRate, o.Rate))
 	if policy.Ignored != nil {

@@ -33,12 +33,12 @@ type Exported struct {
 }
 
 // Export writes splits of a dataset into a folder, for another tool, with their deferred effects applied.
-// It calls advance after each line.
-func Export(ctx context.Context, data *Data, splits []string, format, dir string, advance func()) (*Exported, error) {
+// linesOf turns each sample into the lines to write.
+func Export(ctx context.Context, data *Data, splits []string, format, dir string, linesOf func(*Line) ([]Line, error)) (*Exported, error) {
 	if err := claim(ctx, dir, fmt.Appendf(nil, "akhar export, format %s, of the data %s\n", format, data.ID)); err != nil {
 		return nil, err
 	}
-	e := &exporter{Exported: Exported{Lines: map[string]int{}}, dir: dir, advance: advance}
+	e := &exporter{Exported: Exported{Lines: map[string]int{}}, dir: dir, linesOf: linesOf}
 	for _, split := range splits {
 		parts, err := data.Split(split)
 		if err == nil {
@@ -78,7 +78,7 @@ func claim(ctx context.Context, dir string, marker []byte) error {
 type exporter struct {
 	Exported
 	dir       string
-	advance   func()
+	linesOf   func(*Line) ([]Line, error)
 	developer Developer
 	encoder   picture.Encoder
 }
@@ -89,8 +89,7 @@ func (e *exporter) images(ctx context.Context, split, folder string, parts []Par
 		return err
 	}
 	number := -1
-	return EachLine(ctx, parts, func(line *Line) error {
-		defer e.advance()
+	write := func(line *Line) error {
 		if number++; line.Label == "" {
 			e.Blank++
 			return nil
@@ -103,6 +102,13 @@ func (e *exporter) images(ctx context.Context, split, folder string, parts []Par
 		e.Lines[split]++
 		e.MaxTextLength = max(e.MaxTextLength, utf8.RuneCountInString(line.Label)+2)
 		return cmp.Or(e.write(stem+".png", png), more(stem, line.Label, png))
+	}
+	return EachLine(ctx, parts, func(sample *Line) error {
+		lines, err := e.linesOf(sample)
+		for i := 0; i < len(lines) && err == nil; i++ {
+			err = write(&lines[i])
+		}
+		return err
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,7 +21,7 @@ import (
 
 const (
 	labelSuffix   = ".gt.txt"
-	maxLabelBytes = 16 << 10
+	maxLabelBytes = 32 << 10
 	pairsPerPart  = 250
 )
 
@@ -34,10 +35,17 @@ func loadPairs(dir string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Labels are of pages if most have several rows. Among lines, one that has is a mistake.
+	tall := slices.DeleteFunc(slices.Clone(lines), func(line Line) bool { return !strings.Contains(line.Label, "\n") })
+	pages := 2*len(tall) > len(lines)
+	if len(tall) > 0 && !pages {
+		return nil, fmt.Errorf("%s: its label must be one line, as most of the others are", tall[0].Key)
+	}
 	id := sha256.New()
 	labels, odd := make([]string, len(lines)), 0
 	for i, line := range lines {
-		if strings.ContainsFunc(line.Label, unicode.IsControl) {
+		labels[i] = strings.ReplaceAll(line.Label, "\n", " ")
+		if strings.ContainsFunc(labels[i], unicode.IsControl) {
 			return nil, fmt.Errorf("the label of %s has a control character; is it UTF-16 with no byte order mark?", line.Key)
 		}
 		// Real lines have misprints, which their labels may rightly repeat.
@@ -50,7 +58,6 @@ func loadPairs(dir string) (*Data, error) {
 		if err != nil {
 			return nil, err
 		}
-		labels[i] = line.Label
 		fmt.Fprintln(id, filepath.Base(line.Key), info.Size(), line.Label)
 	}
 	// Each part takes every nth line, so that it is a fair sample of a folder sorted by source.
@@ -66,7 +73,7 @@ func loadPairs(dir string) (*Data, error) {
 		}}
 	}
 	return &Data{
-		Location: dir, ID: fmt.Sprintf("%x", id.Sum(nil)), Alphabet: script.Characters(labels...),
+		Location: dir, ID: fmt.Sprintf("%x", id.Sum(nil)), Alphabet: script.Characters(labels...), Pages: pages,
 		splits: map[string][]Part{"": parts},
 	}, nil
 }
@@ -138,10 +145,14 @@ func readLabel(path string) (string, error) {
 		return "", err
 	case len(text) > maxLabelBytes:
 		return "", fmt.Errorf("a label may have at most %d bytes", maxLabelBytes)
-	case strings.ContainsAny(strings.TrimSpace(string(text)), "\r\n"):
-		return "", errors.New("a label must be one line")
 	}
-	return script.Label(string(text)), nil
+	var rows []string
+	for row := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if row = script.Label(row); row != "" {
+			rows = append(rows, row)
+		}
+	}
+	return strings.Join(rows, "\n"), nil
 }
 
 // readList returns the lines of a PaddleOCR label file, without their images. Each row is a path, a tab and a label.

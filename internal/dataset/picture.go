@@ -21,6 +21,9 @@ type Developer struct {
 // Develop decodes a line and applies its deferred effects, as they come out for the line's key and
 // the given numbers. The picture is valid until the next call.
 func (d *Developer) Develop(line *Line, numbers ...uint64) (*picture.Gray, error) {
+	if line.Picture != nil {
+		return line.Picture, nil
+	}
 	if err := d.picture.Decode(line.Image); err != nil {
 		return nil, fmt.Errorf("%s: %w", line.Key, err)
 	}

@@ -45,9 +45,10 @@ type Box struct {
 
 // Line is a labelled image.
 type Line struct {
-	Key   string // its name within its shard, or its file's path
-	Label string
-	Image []byte // encoded
+	Key     string // its name within its shard, or its file's path
+	Label   string
+	Image   []byte        // encoded
+	Picture *picture.Gray // in place of Image, if it is at hand
 	Meta
 
 	deferred augment.Steps

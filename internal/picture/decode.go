@@ -2,6 +2,8 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -13,8 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hhrutter/tiff"
 	_ "golang.org/x/image/bmp"  // registers the format
-	_ "golang.org/x/image/tiff" // registers the format
 	_ "golang.org/x/image/webp" // registers the format
 )
 
@@ -39,40 +41,103 @@ func ReadFile(path string) ([]byte, error) {
 // Size returns an encoded image's size from its header, and refuses one that Decode would.
 func Size(data []byte) (w, h int, err error) {
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
-	w, h = config.Width, config.Height
-	switch {
-	case errors.Is(err, image.ErrFormat):
-		return 0, 0, errors.New("not a PNG, JPEG, TIFF, WebP or BMP image")
-	case err != nil:
-		return 0, 0, fmt.Errorf("damaged image: %w", err)
-	case w < 1 || h < 1:
-		return 0, 0, errors.New("the image is empty")
-	case w > MaxPixels/h:
-		return 0, 0, fmt.Errorf("the image is %d×%d, over the limit of %d million pixels", w, h, MaxPixels/1_000_000)
-	}
-	return w, h, nil
+	return config.Width, config.Height, checkSize(config, err)
 }
 
-// Decode sets g to an encoded image. Transparent parts become white paper.
-func (g *Gray) Decode(data []byte) error {
-	if _, _, err := Size(data); err != nil {
-		return err
+func checkSize(config image.Config, err error) error {
+	switch w, h := config.Width, config.Height; {
+	case errors.Is(err, image.ErrFormat):
+		return errors.New("not a PNG, JPEG, TIFF, WebP or BMP image")
+	case err != nil:
+		return fmt.Errorf("damaged image: %w", err)
+	case w < 1 || h < 1:
+		return errors.New("the image is empty")
+	case w > MaxPixels/h:
+		return fmt.Errorf("the image is %d×%d, over the limit of %d million pixels", w, h, MaxPixels/1_000_000)
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(data))
+	return nil
+}
+
+// Frame is one of the images in a file. The zero value is the first.
+type Frame struct{ directory int64 }
+
+// Frames returns the images in a file, of which only a TIFF can have several.
+func Frames(data []byte) ([]Frame, error) {
+	var order binary.ByteOrder
+	switch string(data[:min(len(data), 4)]) {
+	case "II*\x00":
+		order = binary.LittleEndian
+	case "MM\x00*":
+		order = binary.BigEndian
+	default:
+		_, _, err := Size(data)
+		return []Frame{{}}, err
+	}
+	// Each directory is a count, so many entries of 12 bytes, and the place of the next.
+	var frames []Frame
+	seen := map[int]bool{}
+	for link := 4; link+4 <= len(data); {
+		at := int(order.Uint32(data[link:]))
+		if at == 0 || seen[at] {
+			break
+		}
+		if frames, seen[at] = append(frames, Frame{int64(at)}), true; at+2 > len(data) {
+			break // decoding it will say that it is cut short
+		}
+		link = at + 2 + 12*int(order.Uint16(data[at:]))
+	}
+	if frames == nil {
+		return nil, errors.New("damaged image: the TIFF has no pages")
+	}
+	return frames, nil
+}
+
+// Decode sets g to an encoded image, turned upright as its EXIF data say. Transparent parts become white paper.
+func (g *Gray) Decode(data []byte) error { return g.DecodeFrame(data, Frame{}) }
+
+// DecodeFrame is Decode for any of a file's Frames.
+func (g *Gray) DecodeFrame(data []byte, frame Frame) error {
+	var decoded image.Image
+	var err error
+	kind := "tiff"
+	if frame.directory == 0 {
+		if _, _, err := Size(data); err != nil {
+			return err
+		}
+		decoded, kind, err = image.Decode(bytes.NewReader(data))
+	} else {
+		if err := checkSize(tiff.DecodeConfigAt(bytes.NewReader(data), frame.directory)); err != nil {
+			return err
+		}
+		decoded, err = tiff.DecodeAt(bytes.NewReader(data), frame.directory)
+	}
 	if err != nil {
 		return fmt.Errorf("damaged image: %w", err)
 	}
-	bounds := decoded.Bounds()
-	g.Fill(bounds.Dx(), bounds.Dy(), 255)
-	switch img := decoded.(type) {
+	g.Set(decoded)
+	g.orient(cmp.Or(orientation(data, kind), upright))
+	return nil
+}
+
+// Set sets g to an image, on white.
+func (g *Gray) Set(img image.Image) {
+	bounds := img.Bounds()
+	g.Reshape(bounds.Dx(), bounds.Dy())
+	switch img := img.(type) {
 	case *image.Gray:
 		g.copyRows(img.Pix, img.Stride)
 	case *image.YCbCr:
 		g.copyRows(img.Y, img.YStride)
-	default:
-		draw.Draw(&image.Gray{Pix: g.Pix, Stride: g.W, Rect: bounds}, bounds, img, bounds.Min, draw.Over)
+	default: // drawing is quick only onto RGBA
+		row := image.NewRGBA(image.Rect(0, 0, g.W, 1))
+		for y := range g.H {
+			draw.Draw(row, row.Rect, img, bounds.Min.Add(image.Pt(0, y)), draw.Src)
+			for x, levels := 0, g.Row(y); x < len(levels); x++ {
+				p := row.Pix[4*x:][:4]
+				levels[x] = byte(min((19595*int(p[0])+38470*int(p[1])+7471*int(p[2])+1<<15)>>16+255-int(p[3]), 255))
+			}
+		}
 	}
-	return nil
 }
 
 func (g *Gray) copyRows(pix []byte, stride int) {

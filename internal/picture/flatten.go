@@ -32,7 +32,7 @@ func (r *Resizer) Flatten(dst, src *Gray) {
 	slices.Sort(noises)
 	slices.Sort(depths)
 	noise := noises[len(noises)/2]
-	inked, _ := slices.BinarySearch(depths, max(minContrast, 5*noise))
+	inked, _ := slices.BinarySearch(depths, max(MinContrast, 5*noise))
 	contrast := 160
 	if inked < len(depths) {
 		contrast = depths[(inked+3*len(depths))/4]

@@ -14,6 +14,11 @@ func PointsOf(points []image.Point) Points {
 	return all
 }
 
+// Corners returns a rectangle's, clockwise from the top left.
+func Corners(r image.Rectangle) Points {
+	return Points{{r.Min.X, r.Min.Y}, {r.Max.X, r.Min.Y}, {r.Max.X, r.Max.Y}, {r.Min.X, r.Max.Y}}
+}
+
 // Bounds returns the smallest rectangle around the points.
 func (p Points) Bounds() (r image.Rectangle) {
 	for i, point := range p {

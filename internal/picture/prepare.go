@@ -10,14 +10,15 @@ import (
 // MaxLineWidth is the width of the longest prepared line, in pixels: about 2,000 characters.
 const MaxLineWidth = 32768
 
+// The constants of Prepare. An exported model repeats its steps, so a change to them is one to package onnx too.
 const (
-	sideMargin  = 4  // pixels of paper added at each end of a prepared line
-	minContrast = 32 // ink fainter than this is not stretched further, or noise would pass for it
+	SideMargin  = 4  // pixels of paper added at each end of a prepared line
+	MinContrast = 32 // ink fainter than this is not stretched further, or noise would pass for it
 
-	// A prepared line shows at least minReach and at most maxReach standard deviations
+	// A prepared line shows at least MinReach and at most MaxReach standard deviations
 	// of the ink's rows on each side of their mean, in tenths.
-	minReach = 30
-	maxReach = 45
+	MinReach = 30
+	MaxReach = 45
 )
 
 // Preparer turns a picture of one line into a model's input. Training and reading both go through it.
@@ -35,17 +36,17 @@ type Preparer struct {
 // unless the line must be stretched to minWidth. It reports whether it found any ink.
 func (p *Preparer) Prepare(dst, src *Gray, height, minWidth int) (inked bool, err error) {
 	p.separateInk(src)
-	if drift, pivot := p.skew.find(&p.solid); drift != 0 {
+	if drift, pivot := p.skew.find(&p.solid, src.H); drift != 0 {
 		p.shearer.level(&p.ink, drift, pivot)
 		p.shearer.level(&p.solid, drift, pivot)
 	}
 	top, span, inked := p.inkWindow()
-	width := max((p.ink.W*Sub*height+span/2)/span, minWidth-2*sideMargin, 1)
-	if width+2*sideMargin > MaxLineWidth {
+	width := max((p.ink.W*Sub*height+span/2)/span, minWidth-2*SideMargin, 1)
+	if width+2*SideMargin > MaxLineWidth {
 		return false, fmt.Errorf("the line is %d pixels wide at height %d, over the limit of %d", width, height, MaxLineWidth)
 	}
-	margin := sideMargin * span / height
-	p.resizer.Resize(dst, &p.ink, Window{X: -margin, Y: top, W: p.ink.W*Sub + 2*margin, H: span}, width+2*sideMargin, height)
+	margin := SideMargin * span / height
+	p.resizer.Resize(dst, &p.ink, Window{X: -margin, Y: top, W: p.ink.W*Sub + 2*margin, H: span}, width+2*SideMargin, height)
 	return inked, nil
 }
 
@@ -66,7 +67,7 @@ func (p *Preparer) separateInk(src *Gray) {
 	p.ink.Reshape(src.W, src.H)
 	p.solid.Reshape(src.W, src.H)
 	simd.Excess(p.ink.Pix, light.Pix, dark.Pix, 0, 16)
-	contrast := max(percentile(&p.ink, 0, src.W, 99), minContrast)
+	contrast := max(percentile(&p.ink, 0, src.W, 99), MinContrast)
 	simd.Excess(p.ink.Pix, light.Pix, dark.Pix, 0, byte(255*16/contrast))
 	simd.Excess(p.solid.Pix, light.Pix, dark.Pix, byte(contrast/3), 16)
 }
@@ -128,9 +129,9 @@ func (p *Preparer) inkWindow() (top, span int, inked bool) {
 	}
 	deviation := max(16*int(math.Sqrt(float64(spread/mass))), p.solid.H*Sub/32, Sub/2)
 
-	above, below := deviation*minReach/10, deviation*minReach/10
+	above, below := deviation*MinReach/10, deviation*MinReach/10
 	for y, weight := range p.profile {
-		if distance := y*Sub + Sub/2 - mean; weight > 8 && max(distance, -distance) < deviation*maxReach/10 {
+		if distance := y*Sub + Sub/2 - mean; weight > 8 && max(distance, -distance) < deviation*MaxReach/10 {
 			above, below = max(above, Sub/2-distance), max(below, Sub/2+distance)
 		}
 	}

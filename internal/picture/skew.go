@@ -2,12 +2,13 @@ package picture
 
 import "github.com/akhar-ocr/akhar/internal/simd"
 
+// The constants of the search for a line's tilt.
 const (
-	// maxSlope is the steepest tilt that is looked for, in thousandths: about 10°.
-	maxSlope = 176
-	// leastGain is how much sharper, in thousandths, levelling must make the rows. Below it, a tilt is chance.
-	leastGain = 30
-	maxStrips = 32
+	// MaxSlope is the steepest tilt that is looked for, in thousandths: about 10°.
+	MaxSlope = 176
+	// LeastGain is how much sharper, in thousandths, levelling must make the rows. Below it, a tilt is chance.
+	LeastGain = 30
+	MaxStrips = 32
 )
 
 // skewFinder measures the tilt of ink. The zero value is ready.
@@ -16,10 +17,16 @@ type skewFinder struct {
 	height      int
 }
 
+// Skew returns the slope of the lines on a page of ink, which are at least so many rows thick.
+func Skew(ink *Gray, thickness int) float64 {
+	drift, _ := new(skewFinder).find(ink, thickness)
+	return float64(drift) / float64(ink.W)
+}
+
 // find returns the rows by which the ink's lines fall over its width, and the column of the ink's middle.
 // The right tilt is the one along which the ink gathers in the fewest rows.
-func (f *skewFinder) find(ink *Gray) (drift, pivot int) {
-	count, mass, moment := min(ink.W/12, maxStrips), 0, 0
+func (f *skewFinder) find(ink *Gray, thickness int) (drift, pivot int) {
+	count, mass, moment := min(ink.W/12, MaxStrips), 0, 0
 	f.strips, f.height = f.strips[:0], ink.H
 	for strip := range count {
 		left, right := strip*ink.W/count, (strip+1)*ink.W/count
@@ -31,14 +38,14 @@ func (f *skewFinder) find(ink *Gray) (drift, pivot int) {
 	if count < 4 || mass == 0 {
 		return 0, 0
 	}
-	limit, flat := min(ink.W*maxSlope/1000, 2*ink.H), f.sharpness(0)
+	limit, flat := min(ink.W*MaxSlope/1000, 2*ink.H), f.sharpness(0)
 	best := flat
 	try := func(d int) {
 		if s := f.sharpness(d); s > best {
 			drift, best = d, s
 		}
 	}
-	step := max(limit/8, 1)
+	step := max(min(limit/8, thickness), 1)
 	for d := step; d <= limit; d += step {
 		try(d)
 		try(-d)
@@ -50,7 +57,7 @@ func (f *skewFinder) find(ink *Gray) (drift, pivot int) {
 		try(around + step)
 	}
 	// The shorter the line, the more its letters' own shapes can pass for a tilt.
-	if best-flat < flat/1000*leastGain*max(12/count, 1) {
+	if best-flat < flat/1000*LeastGain*max(12/count, 1) {
 		return 0, 0
 	}
 	return drift, moment / mass

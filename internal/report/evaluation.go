@@ -16,7 +16,7 @@ type Evaluation struct {
 // Model is one model's part of the page.
 type Model struct {
 	Name       string
-	By         map[string]score.Rates
+	Rates      [][]string // a heading, and a row for each package
 	Gates      []Fact
 	Confusions []score.Confusion
 	Worst      []Line

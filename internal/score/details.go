@@ -42,10 +42,7 @@ type Details struct {
 	confusions map[Pair[rune]]int
 }
 
-var (
-	stanzaNumber = regexp.MustCompile(`^[\x{AA50}-\x{AA59}]+[\x{AA5D}-\x{AA5F}]+`)
-	dandas       = regexp.MustCompile(`[\x{AA5D}-\x{AA5F}]+`)
-)
+var dandas = regexp.MustCompile(`[\x{AA5D}-\x{AA5F}]+`)
 
 // Add takes in a line. Both texts are labels.
 func (d *Details) Add(truth, read string) {
@@ -64,8 +61,8 @@ func (d *Details) Add(truth, read string) {
 	}
 	const ue, wa = script.ChamVowelUE, script.ChamMedialWA
 	d.Checks.UEAndWA.add(min(lost[ue], gained[wa])+min(lost[wa], gained[ue]), strings.Count(truth, string(ue))+strings.Count(truth, string(wa)))
-	if number := stanzaNumber.FindString(truth); number != "" {
-		d.Checks.StanzaNumbers.add(differs(number, stanzaNumber.FindString(read)), 1)
+	if number := script.StanzaNumber(truth); number != "" {
+		d.Checks.StanzaNumbers.add(differs(number, script.StanzaNumber(read)), 1)
 	}
 	for _, p := range Align(dandas.FindAllString(truth, -1), dandas.FindAllString(read, -1)) {
 		if p.Truth == string(script.ChamDoubleDanda) || p.Truth == strings.Repeat(string(script.ChamDanda), 2) {

@@ -82,6 +82,11 @@ func (a *Alphabet) Token(text string) (int32, bool) {
 	return token, ok
 }
 
+// Reorders reports whether the tokens of some label are in another order than its characters.
+func (a *Alphabet) Reorders() bool {
+	return a.Order == Drawn && strings.ContainsFunc(a.Characters, func(r rune) bool { return isLeft(r) || isRightToLeft(r) })
+}
+
 // Encode returns the tokens of a label, taking the longest that fits at each place.
 func (a *Alphabet) Encode(label string) ([]int32, error) {
 	tokens := make([]int32, 0, len(label)/2)

@@ -1,6 +1,9 @@
 package script
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // The Cham characters that code treats by name.
 const (
@@ -39,6 +42,11 @@ func IsCham(r rune) bool {
 	low := r - chamFirst
 	return 0 <= low && low <= 0x36 || 0x40 <= low && low <= 0x4D || 0x50 <= low && low <= 0x59 || 0x5C <= low && low <= 0x5F
 }
+
+var stanzaNumber = regexp.MustCompile(`^[\x{AA50}-\x{AA59}]+[\x{AA5D}-\x{AA5F}]+`)
+
+// StanzaNumber returns the digits and the danda that open a line, if any do.
+func StanzaNumber(line string) string { return stanzaNumber.FindString(line) }
 
 func markRank(r rune) int {
 	if r < chamFirst || r > ChamTripleDanda {

@@ -20,16 +20,8 @@ func Stretches(out []Stretch, text []rune) []Stretch {
 	if !slices.ContainsFunc(text, isRightToLeft) {
 		return append(out, Stretch{End: len(text)})
 	}
-	balance := 0
-	for _, r := range text {
-		if isRightToLeft(r) {
-			balance++
-		} else if unicode.IsLetter(r) {
-			balance--
-		}
-	}
 	direction := bidi.LeftToRight
-	if balance >= 0 {
+	if Leftwards(string(text)) >= 0 {
 		direction = bidi.RightToLeft
 	}
 	segments := new(bidi.Paragraph).Segment(text, direction)
@@ -53,6 +45,18 @@ func Stretches(out []Stretch, text []rune) []Stretch {
 		out = append(out, Stretch{run.Start, run.End, !run.IsLeftToRight()})
 	}
 	return out
+}
+
+// Leftwards returns how many more of a text's letters run from right to left than the other way.
+func Leftwards(text string) (balance int) {
+	for _, r := range text {
+		if isRightToLeft(r) {
+			balance++
+		} else if unicode.IsLetter(r) {
+			balance--
+		}
+	}
+	return balance
 }
 
 func isRightToLeft(r rune) bool {

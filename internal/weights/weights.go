@@ -9,6 +9,9 @@ var files embed.FS
 // Default is the recogniser that is used when none is named.
 const Default = "cham"
 
+// Detector is the line detector.
+const Detector = "detector"
+
 // Recognisers are the names of the shipped recognisers.
 var Recognisers = []string{Default, "telugu"}
 

@@ -8,19 +8,21 @@ import (
 )
 
 // Grow returns a model that can also write the given characters, and those among them that are new.
-// It reads as this one does until it is trained. It has no n-gram.
-func (m *Model) Grow(characters string, seed uint64) (*Model, string, error) {
+// In the same order, it reads as this one does until it is trained. It has no n-gram.
+func (m *Model) Grow(characters string, order script.Order, seed uint64) (*Model, string, error) {
 	added := strings.Map(func(r rune) rune {
 		if _, known := m.Alphabet.Token(string(r)); known {
 			return -1
 		}
 		return r
 	}, characters)
-	alphabet, err := script.NewAlphabet(m.Alphabet.Characters+added, m.Config.Order, m.Alphabet.Clusters...)
+	alphabet, err := script.NewAlphabet(m.Alphabet.Characters+added, order, m.Alphabet.Clusters...)
 	if err != nil {
 		return nil, "", err
 	}
-	grown, err := New(m.Config, alphabet, seed)
+	config := m.Config
+	config.Order = order
+	grown, err := New(config, alphabet, seed)
 	if err != nil {
 		return nil, "", err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/trainer/model/ngram"
+	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
 // maxParameters keeps a mistyped configuration from taking all memory.
@@ -82,6 +83,14 @@ func New(config Config, alphabet *script.Alphabet, seed uint64) (*Model, error) 
 		}
 	}
 	return m, nil
+}
+
+// Operations returns what reads one line, for translating, and its logits. A parameter's memory is
+// a range of the weights, and a tensor's offset tells it from every other.
+func (m *Model) Operations() ([]ops.Op, ops.Tensor) {
+	g := &graph{offsets: m.offsets, weights: ops.Mem{Len: m.words}}
+	_, logits := m.build(g, shape{reading, 1, 1, m.Config.Height, 0}, objective{})
+	return g.operations, logits
 }
 
 // Size returns the number of parameters.

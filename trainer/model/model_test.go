@@ -146,7 +146,7 @@ func TestGrowingKeepsWhatWasLearnt(t *testing.T) {
 		Check(l.Learn(lines))
 		Check(l.Update(step+1, 0.01))
 	}
-	grown, added, err := Must(l.Snapshot()).Model.Grow("bxy", 2)
+	grown, added, err := Must(l.Snapshot()).Model.Grow("bxy", script.Drawn, 2)
 	if err != nil || added != "xy" || grown.Alphabet.Size() != old.Alphabet.Size()+2 {
 		t.Fatal(added, err)
 	}

@@ -1,0 +1,134 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"github.com/akhar-ocr/akhar/internal/document"
+	"github.com/akhar-ocr/akhar/internal/ocr"
+	"github.com/akhar-ocr/akhar/internal/ocr/format"
+	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/internal/progress"
+)
+
+// ReadPages reads every page of the files, and writes them in order: to w, or as a file each in the folder out.
+// A file or page that cannot be read is reported, and the others are still read.
+func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, out string, w io.Writer) error {
+	files, err := document.List(paths)
+	if err != nil {
+		return err
+	}
+	first, firstErr := document.Open(files[0])
+	alone := len(files) == 1 && (firstErr != nil || first.Pages == 1)
+	if !alone && out == "" && (f == format.PAGE || f == format.ALTO) {
+		return fmt.Errorf("--format %s holds one page, so several need --out DIR", f)
+	}
+	readers, err := e.openPages(ctx, alone)
+	if err != nil {
+		return err
+	}
+	defer readers.close()
+	p := &pageWriter{format: f, out: out, stdout: w, names: map[string]bool{}}
+	if out != "" { // on stdout, the text shows the progress
+		p.bar = progress.Start("read", len(files))
+		defer p.bar.Done()
+	}
+	err = readers.run(ctx, func(yield func(pageTask) bool) {
+		for i, file := range files {
+			d, err := first, firstErr
+			if i > 0 {
+				d, err = document.Open(file)
+			}
+			if err != nil {
+				d = &document.Document{Pages: 1, Close: func() {}}
+			}
+			for index := range d.Pages {
+				if !yield(func(r *ocr.Reader) func() error {
+					result := &format.Result{File: file, Number: index + 1}
+					if err != nil {
+						result.Error = err.Error()
+					} else {
+						readPage(r, d, result)
+					}
+					return func() error { return p.write(ctx, result, d) }
+				}) {
+					return
+				}
+			}
+		}
+	})
+	if err == nil && p.failed > 0 {
+		return fmt.Errorf("%d of %d pages could not be read", p.failed, p.pages)
+	}
+	return err
+}
+
+func readPage(r *ocr.Reader, d *document.Document, result *format.Result) {
+	var img picture.Gray
+	err := d.Page(&img, result.Number-1)
+	if err == nil {
+		result.Page, err = r.Read(&img)
+	}
+	switch {
+	case err == nil:
+		result.Text = result.Page.Text()
+	case d.Pages == 1:
+		result.Error = fmt.Sprintf("%s: %v", result.File, err)
+	default:
+		result.Error = fmt.Sprintf("%s, page %d: %v", result.File, result.Number, err)
+	}
+}
+
+// pageWriter takes results in order.
+type pageWriter struct {
+	format        format.Format
+	out           string
+	stdout        io.Writer
+	bar           *progress.Bar
+	names         map[string]bool // that are taken in out
+	pages, failed int
+}
+
+func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Document) error {
+	if p.pages++; r.Error != "" {
+		p.failed++
+		slog.Error(r.Error)
+	}
+	if r.Number == d.Pages {
+		if d.Close(); p.bar != nil {
+			p.bar.Add(1)
+		}
+	}
+	var content bytes.Buffer
+	if p.out == "" && p.format == format.Text && p.pages > 1 {
+		content.WriteString("\f")
+	}
+	if err := p.format.Write(&content, r); err != nil || p.out == "" {
+		_, writeErr := content.WriteTo(p.stdout)
+		return errors.Join(err, writeErr)
+	}
+
+	stem := strings.TrimSuffix(filepath.Base(r.File), filepath.Ext(r.File))
+	if d.Pages > 1 {
+		stem += fmt.Sprintf("-%04d", r.Number)
+	}
+	name := stem
+	for n := 2; p.names[strings.ToLower(name)]; n++ {
+		name = fmt.Sprintf("%s~%d", stem, n)
+	}
+	if p.names[strings.ToLower(name)] = true; r.Error != "" {
+		return nil
+	}
+	// A file that is there may have been corrected since.
+	if err := createFile(ctx, filepath.Join(p.out, name+p.format.Extension()), content.Bytes()); !errors.Is(err, errExists) {
+		return err
+	}
+	slog.Warn("keeping the file that is there", "file", filepath.Join(p.out, name+p.format.Extension()))
+	return nil
+}

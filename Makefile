@@ -2,9 +2,10 @@
 TORCH_PYTHON ?= .tools/torch/bin/python
 ONNX_PYTHON ?= .tools/onnx/bin/python
 PILLOW_PYTHON ?= /usr/bin/python3
-export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$(CURDIR)/.tools/bin
+export PATH := $(PATH):$(CURDIR)/.tools/servers/bin:$(CURDIR)/.tools/torch/bin:$(CURDIR)/.tools/node/bin
 
-.PHONY: build steps test test-servers test-portable check-torch check-onnx check-deploy lint generate cluster bench-synth bench-styles bench-damage bench-train bench-cluster
+.PHONY: build steps test test-servers test-browser test-portable check-torch check-onnx check-deploy lint generate dist cluster
+.PHONY: bench-synth bench-styles bench-damage bench-train bench-read bench-serve bench-cluster
 
 build:
 	go build -o bin/akhar ./cmd/akhar
@@ -17,6 +18,10 @@ test:
 # Needs nats-server, minio, weed and openssl.
 test-servers:
 	go test -tags servers -parallel 4 -run 'S3|Faults|NATS' ./cmd/akhar ./internal/store
+
+# Needs chromium. With AKHAR_SCREENSHOTS=DIR it saves what it sees.
+test-browser:
+	go test -count=1 -tags servers -run Chromium ./internal/studio
 
 # The same bytes and results on other processors' code paths. Needs qemu-aarch64.
 test-portable:
@@ -45,6 +50,10 @@ lint:
 	golangci-lint run
 	$(CUDA_ENV) golangci-lint run --build-tags cuda,servers ./trainer/cuda/... ./cmd/...
 	cd bench && ruff check . && ruff format --check . && mypy .
+	cd internal/studio && npm ci --silent && npm run --silent lint
+
+dist:
+	deploy/dist
 
 check-deploy:
 	deploy/check
@@ -60,6 +69,14 @@ bench-synth bench-styles bench-damage: bench-%: build
 
 bench-train: steps
 	@$(TORCH_PYTHON) bench/train.py bin/steps bin/lines
+
+# PAGES and LINES are folders of Telugu scans, with NAME.gt.txt beside each image.
+bench-read: build
+	@$(TORCH_PYTHON) bench/read.py bin/akhar $(or $(PAGES),$(LINES),$(error give PAGES=DIR or LINES=DIR)) $(if $(PAGES),,--lines)
+
+bench-serve: build
+	@rm -rf bin/pages && bin/akhar synth pages200 --split val --out bin/pages >&2 && tar -xf bin/pages/val/000000.tar -C bin/pages
+	@$(TORCH_PYTHON) bench/serve.py bin/akhar $(or $(PAGES),bin/pages)
 
 bench-cluster:
 	@go test -tags servers -p 1 -run '^$$' -bench 'Coordinator|Cluster' -benchtime 1x ./internal/cluster ./cmd/akhar > bin.log; \

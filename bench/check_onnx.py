@@ -6,7 +6,6 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +38,6 @@ def read(model: Path, paths: list[Path]) -> list[str]:
     return texts
 
 
-def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("akhar")
@@ -56,7 +51,7 @@ def main() -> None:
         theirs = read(exported, paths)
     command = [args.akhar, "read", "--line", "--decode", "ctc", "--model", args.model, *paths]
     ours = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    different = [(path, a, b) for path, a, b in zip(paths, ours, theirs, strict=True) if a != tidy(b)]
+    different = [(path, a, b) for path, a, b in zip(paths, ours, theirs, strict=True) if a != b]
     for path, a, b in different:
         print(f"{path}: akhar reads {a!r}, and onnxruntime {b!r}")
     print(f"{len(paths) - len(different)} of {len(paths)} lines are the same")

@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/akhar-ocr/akhar/configs"
 	"github.com/akhar-ocr/akhar/internal/app"
 	"github.com/akhar-ocr/akhar/internal/ocr"
+	"github.com/akhar-ocr/akhar/internal/weights"
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
@@ -20,6 +23,28 @@ import (
 type choice[T ~string] struct {
 	value   *T
 	choices []string
+}
+
+// completeChoices lets the shell complete the words of every choice flag, and the built-in names.
+func completeChoices(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			words, directive := strings.Split(flag.Value.Type(), "|"), cobra.ShellCompDirectiveNoFileComp
+			switch flag.Name {
+			case "model", "init", "baseline":
+				words, directive = weights.Recognisers, cobra.ShellCompDirectiveDefault
+			case "preset":
+				words, directive = configs.Preset.Names(), cobra.ShellCompDirectiveDefault
+			case "device":
+				words = []string{"auto", "cpu", "cuda"}
+			}
+			if len(words) > 1 {
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+					return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.HasPrefix(word, typed) }), directive
+				})
+			}
+		})
+	}
 }
 
 func oneOf[T ~string](value *T, choices ...T) choice[T] {

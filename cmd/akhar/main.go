@@ -34,6 +34,16 @@ func main() {
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
+// version is set by make dist.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
 // failure is an error from a command's work. Any other is wrong usage.
 type failure struct{ error }
 
@@ -42,6 +52,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root := &cobra.Command{
 		Use:           "akhar",
 		Short:         "Teach a machine to read a script that has no training data",
+		Version:       buildVersion(),
+		Example:       "  akhar read page.jpg\n  akhar serve\n  akhar run",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -50,7 +62,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.PersistentPreRun = func(*cobra.Command, []string) { progress.Setup(stderr, logFormat == "json") }
 	root.AddCommand(runCommand(), synthCommand(), workerCommand(), trainCommand(), evalCommand(), readCommand(),
-		verifyCommand(), inspectCommand(), fontsCommand(), normalizeCommand(), importCommand(), exportCommand())
+		verifyCommand(), inspectCommand(), fontsCommand(), normalizeCommand(), importCommand(), exportCommand(), serveCommand())
+	completeChoices(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -74,7 +74,7 @@ func (e *Engine) measure(ctx context.Context, parts []dataset.Part, pages bool) 
 		return nil, err
 	}
 	s := &Scores{
-		Model: e.Model, Decoding: reader.Decoding, Rates: m.all.rates(), By: map[string]Rates{}, Gates: []GateResult{}, Training: reader.card,
+		Model: e.Model, Decoding: reader.decoding(e.Decoding), Rates: m.all.rates(), By: map[string]Rates{}, Gates: []GateResult{}, Training: reader.card,
 		Checks: m.details.Checks, Confusions: m.details.Confusions(shownConfusions), Confidence: score.Rank(m.judged),
 		facts: reader.card.Facts(reader.Model), worst: m.worst,
 	}
@@ -85,7 +85,7 @@ func (e *Engine) measure(ctx context.Context, parts []dataset.Part, pages bool) 
 	return s, nil
 }
 
-func (e *Engine) measureLines(ctx context.Context, parts []dataset.Part, m *measurement) (*lineReader, error) {
+func (e *Engine) measureLines(ctx context.Context, parts []dataset.Part, m *measurement) (*storedModel, error) {
 	reader, err := e.openLines(ctx)
 	if err != nil {
 		return nil, err
@@ -100,16 +100,16 @@ func (e *Engine) measureLines(ctx context.Context, parts []dataset.Part, m *meas
 			return nil, err
 		}
 	}
-	return reader, nil
+	return reader.storedModel, nil
 }
 
-func (e *Engine) measurePages(ctx context.Context, parts []dataset.Part, m *measurement) (*lineReader, error) {
-	readers, err := e.openPages(ctx, false)
+func (e *Engine) measurePages(ctx context.Context, parts []dataset.Part, m *measurement) (*storedModel, error) {
+	readers, err := e.Open(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	defer readers.close()
-	return readers.lineReader, readers.run(ctx, func(yield func(pageTask) bool) {
+	defer readers.Close()
+	return readers.models[e.Model], readers.run(ctx, func(yield func(pageTask) bool) {
 		for _, part := range parts {
 			samples, err := part.Read(ctx)
 			if err != nil {

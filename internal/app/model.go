@@ -71,6 +71,11 @@ func loadRecogniser(ctx context.Context, location string, how model.Decoding) (*
 	return m, nil
 }
 
+// decoding returns the way that was asked for, or else the model's own.
+func (m *storedModel) decoding(asked model.Decoding) model.Decoding {
+	return cmp.Or(asked, m.Model.Decoding, model.Greedy)
+}
+
 // lineReader is a recogniser, ready to read with.
 type lineReader struct {
 	*trainer.Reader
@@ -84,7 +89,7 @@ func (m *storedModel) reader(how model.Decoding, on devices, jobs int) (*lineRea
 	if err != nil {
 		return nil, err
 	}
-	return &lineReader{trainer.NewReader(runner, jobs, cmp.Or(how, m.Model.Decoding, model.Greedy)), m, runner.Close}, nil
+	return &lineReader{trainer.NewReader(runner, jobs, m.decoding(how)), m, runner.Close}, nil
 }
 
 // openLines returns a reader with devices of its own.

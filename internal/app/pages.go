@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/sourcegraph/conc/stream"
 
@@ -23,17 +24,28 @@ type Engine struct {
 	Jobs     int
 }
 
-// pageReaders are readers that can work at once: one for each core, or one on a GPU.
-type pageReaders struct {
-	*lineReader // the first's
-	idle        chan *ocr.Reader
-	closers     []func()
+// Readers are page readers that can work at once: one for each core, or one on a GPU. They are safe for concurrent use.
+type Readers struct {
+	engine Engine
+	seats  []*seat
+	idle   chan *seat
+
+	mutex  sync.Mutex
+	models map[string]*storedModel
 }
 
-// openPages returns readers for several pages at once or, if alone is set, one that takes all cores for a page.
-func (e *Engine) openPages(ctx context.Context, alone bool) (_ *pageReaders, err error) {
-	recogniser, err := loadRecogniser(ctx, e.Model, e.Decoding)
-	if err != nil {
+// seat is a reader with its devices, and the models that it has put on them.
+type seat struct {
+	ocr.Reader
+	on      devices
+	threads int
+	lines   map[string]*lineReader
+}
+
+// Open returns readers for several pages at once or, if alone is set, one that takes all cores for a page.
+func (e *Engine) Open(ctx context.Context, alone bool) (*Readers, error) {
+	r := &Readers{engine: *e, idle: make(chan *seat, e.Jobs), models: map[string]*storedModel{}}
+	if _, err := r.model(ctx, e.Model); err != nil {
 		return nil, err
 	}
 	detector, err := loadModel(ctx, cmp.Or(e.Detector, weights.Detector))
@@ -42,65 +54,97 @@ func (e *Engine) openPages(ctx context.Context, alone bool) (_ *pageReaders, err
 	} else if !detector.Model.Config.Detector {
 		return nil, fmt.Errorf("--detector %s is a recogniser", e.Detector)
 	}
-	p := &pageReaders{idle: make(chan *ocr.Reader, e.Jobs)}
-	defer func() {
-		if err != nil {
-			p.close()
+	for cores := 0; cores < e.Jobs; {
+		s := &seat{threads: 1, lines: map[string]*lineReader{}}
+		if alone {
+			s.threads = e.Jobs
 		}
-	}()
-	threads := 1
-	if alone {
-		threads = e.Jobs
+		if s.on, err = e.Hardware.open(s.threads, false); err == nil {
+			r.seats = append(r.seats, s)
+			s.Detector, err = model.NewRunner(detector.Model, s.on[0])
+		}
+		if err != nil {
+			r.Close()
+			return nil, err
+		}
+		if s.on.hasGPU() {
+			s.threads = e.Jobs
+		}
+		cores += s.threads
+		r.idle <- s
 	}
-	for cores := 0; cores < e.Jobs; cores += threads {
-		on, err := e.Hardware.open(threads, false)
-		if err != nil {
-			return nil, err
-		}
-		if p.closers = append(p.closers, on.close); on.hasGPU() {
-			threads = e.Jobs
-		}
-		lines, err := recogniser.reader(e.Decoding, on, threads)
-		if err != nil {
-			return nil, err
-		}
-		p.lineReader, p.closers = lines, append(p.closers, lines.close)
-		finder, err := model.NewRunner(detector.Model, on[0])
-		if err != nil {
-			return nil, err
-		}
-		p.closers = append(p.closers, finder.Close)
-		p.idle <- &ocr.Reader{Recogniser: lines.Reader, Detector: finder, Finder: cmp.Or(e.Finder, ocr.Auto)}
-	}
-	return p, nil
+	return r, nil
 }
 
-func (p *pageReaders) close() {
-	for i := range p.closers {
-		p.closers[len(p.closers)-1-i]()
+// Count returns how many can work at once.
+func (r *Readers) Count() int { return len(r.seats) }
+
+// Close frees the devices. No reader may be at work.
+func (r *Readers) Close() {
+	for _, s := range r.seats {
+		for _, lines := range s.lines {
+			lines.close()
+		}
+		if s.Detector != nil {
+			s.Detector.Close()
+		}
+		s.on.close()
+	}
+}
+
+func (r *Readers) model(ctx context.Context, location string) (m *storedModel, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.models[location] == nil {
+		r.models[location], err = loadRecogniser(ctx, location, r.engine.Decoding)
+	}
+	return r.models[location], err
+}
+
+// Do waits for a reader, and works with it. An empty model or finder is the engine's.
+func (r *Readers) Do(ctx context.Context, location string, finder ocr.Finder, work func(*ocr.Reader) error) error {
+	location = cmp.Or(location, r.engine.Model)
+	m, err := r.model(ctx, location)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case s := <-r.idle:
+		defer func() { r.idle <- s }()
+		if s.lines[location] == nil {
+			lines, err := m.reader(r.engine.Decoding, s.on, s.threads)
+			if err != nil {
+				return err
+			}
+			s.lines[location] = lines
+		}
+		s.Recogniser, s.Finder = s.lines[location].Reader, cmp.Or(finder, r.engine.Finder, ocr.Auto)
+		return work(&s.Reader)
 	}
 }
 
 // pageTask does a page's work with a reader, and returns what is then to be done in the pages' order.
 type pageTask func(*ocr.Reader) (then func() error)
 
-// run does the tasks on all readers. It stops at the first error of those done in order.
-func (p *pageReaders) run(ctx context.Context, tasks iter.Seq[pageTask]) error {
+// run does the tasks on all readers. It stops at the first error.
+func (r *Readers) run(ctx context.Context, tasks iter.Seq[pageTask]) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ordered := stream.New().WithMaxGoroutines(len(p.idle))
+	ordered := stream.New().WithMaxGoroutines(r.Count())
 	for task := range tasks {
 		if ctx.Err() != nil {
 			break
 		}
 		ordered.Go(func() stream.Callback {
-			reader := <-p.idle
-			defer func() { p.idle <- reader }()
-			then := task(reader)
+			var then func() error
+			err := r.Do(ctx, "", "", func(reader *ocr.Reader) error { then = task(reader); return nil })
 			return func() {
-				if ctx.Err() != nil {
-					return
-				} else if err := then(); err != nil {
+				if err == nil && ctx.Err() == nil {
+					err = then()
+				}
+				if err != nil {
 					stop(err)
 				}
 			}

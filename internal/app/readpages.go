@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"path/filepath"
-	"strings"
 
 	"github.com/akhar-ocr/akhar/internal/document"
 	"github.com/akhar-ocr/akhar/internal/ocr"
@@ -29,12 +28,12 @@ func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, 
 	if !alone && out == "" && (f == format.PAGE || f == format.ALTO) {
 		return fmt.Errorf("--format %s holds one page, so several need --out DIR", f)
 	}
-	readers, err := e.openPages(ctx, alone)
+	readers, err := e.Open(ctx, alone)
 	if err != nil {
 		return err
 	}
-	defer readers.close()
-	p := &pageWriter{format: f, out: out, stdout: w, names: map[string]bool{}}
+	defer readers.Close()
+	p := &pageWriter{format: f, out: out, stdout: w, names: format.Names{}}
 	if out != "" { // on stdout, the text shows the progress
 		p.bar = progress.Start("read", len(files))
 		defer p.bar.Done()
@@ -70,12 +69,8 @@ func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, 
 }
 
 func readPage(r *ocr.Reader, d *document.Document, result *format.Result) {
-	var img picture.Gray
-	err := d.Page(&img, result.Number-1)
-	if err == nil {
-		result.Page, err = r.Read(&img)
-	}
-	switch {
+	var err error
+	switch result.Page, err = r.ReadFrom(d, result.Number-1, new(picture.Gray)); {
 	case err == nil:
 		result.Text = result.Page.Text()
 	case d.Pages == 1:
@@ -91,7 +86,7 @@ type pageWriter struct {
 	out           string
 	stdout        io.Writer
 	bar           *progress.Bar
-	names         map[string]bool // that are taken in out
+	names         format.Names
 	pages, failed int
 }
 
@@ -114,15 +109,8 @@ func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Do
 		return errors.Join(err, writeErr)
 	}
 
-	stem := strings.TrimSuffix(filepath.Base(r.File), filepath.Ext(r.File))
-	if d.Pages > 1 {
-		stem += fmt.Sprintf("-%04d", r.Number)
-	}
-	name := stem
-	for n := 2; p.names[strings.ToLower(name)]; n++ {
-		name = fmt.Sprintf("%s~%d", stem, n)
-	}
-	if p.names[strings.ToLower(name)] = true; r.Error != "" {
+	name := p.names.Next(r.File, r.Number, d.Pages)
+	if r.Error != "" {
 		return nil
 	}
 	// A file that is there may have been corrected since.

@@ -3,6 +3,7 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -18,7 +19,8 @@ import (
 
 // Document is the pages of a file. It is safe for concurrent use.
 type Document struct {
-	Pages int
+	Pages  int
+	Pixels int // the most that a page can have
 	// Page sets dst to the page with an index from 0.
 	Page  func(dst *picture.Gray, index int) error
 	Close func()
@@ -67,7 +69,19 @@ func FromBytes(data []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Document{len(frames), func(dst *picture.Gray, index int) error { return dst.DecodeFrame(data, frames[index]) }, func() {}}, nil
+	d := &Document{Pages: len(frames), Close: func() {}}
+	d.Page = func(dst *picture.Gray, index int) error {
+		if index < 0 || index >= len(frames) {
+			return errors.New("there is no such page")
+		}
+		return dst.DecodeFrame(data, frames[index])
+	}
+	for _, frame := range frames {
+		if w, h, err := frame.Size(data); err == nil { // decoding it will tell what is wrong
+			d.Pixels = max(d.Pixels, w*h)
+		}
+	}
+	return d, nil
 }
 
 // List returns the paths, with each folder replaced by its images and PDFs at any depth.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/document"
 	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/trainer"
 	"github.com/akhar-ocr/akhar/trainer/model"
@@ -55,18 +56,15 @@ func (r *Reader) Read(img *picture.Gray) (*Page, error) {
 	var lines []Line
 	tracks = nil
 	for batch := range slices.Chunk(crops, trainer.ReadBatch) {
-		images := make([]*picture.Gray, len(batch))
+		read, images := make([]Line, len(batch)), make([]*picture.Gray, len(batch))
 		for i := range batch {
-			images[i] = &batch[i].image
+			read[i], images[i] = s.line(&batch[i]), &batch[i].image
 		}
-		texts, err := r.recognise(images)
-		if err != nil {
+		if err := r.recognise(read, images); err != nil {
 			return nil, err
 		}
-		for i, text := range texts {
-			if text.Text != "" && isText(batch[i].confidence, text.Confidence) {
-				line := s.line(&batch[i])
-				line.Text, line.Confidence, line.Certainty = text.Text, text.Confidence, text.Certainty
+		for i, line := range read {
+			if line.Text != "" && isText(batch[i].confidence, line.Confidence) {
 				lines, tracks = append(lines, line), append(tracks, batch[i].track)
 			}
 		}
@@ -89,31 +87,31 @@ func (r *Reader) find() ([]*track, error) {
 	return s.unmerge(tracks), err
 }
 
-func (r *Reader) recognise(images []*picture.Gray) ([]model.Text, error) {
-	lines, texts := make([]dataset.Line, len(images)), make([]model.Text, len(images))
+// recognise sets the text of the lines from their images.
+func (r *Reader) recognise(lines []Line, images []*picture.Gray) error {
+	crops := make([]dataset.Line, len(images))
 	for i, img := range images {
-		lines[i] = dataset.Line{Key: "one of its lines", Picture: img}
+		crops[i] = dataset.Line{Key: "one of its lines", Picture: img}
 	}
-	readings, err := r.Recogniser.Read(lines)
+	readings, err := r.Recogniser.Read(crops)
 	for i, reading := range readings {
-		texts[i], err = reading.Text, cmp.Or(err, reading.Err)
+		lines[i].Text, lines[i].Confidence, lines[i].Certainty, err = reading.Text.Text, reading.Confidence, reading.Certainty, cmp.Or(err, reading.Err)
 	}
-	return texts, err
+	return err
 }
 
-// Cutter cuts out lines whose places are known, as Reader does with those that it finds.
-// The zero value is ready; it keeps buffers, so use one per goroutine.
-type Cutter struct{ sheet sheet }
+// ReadLine sets a line's text from the image that a Cutter gave for it.
+func (r *Reader) ReadLine(line *Line, img *picture.Gray) error {
+	lines := []Line{*line}
+	err := r.recognise(lines, []*picture.Gray{img})
+	*line = lines[0]
+	return err
+}
 
-// Cut returns a straightened image of each of a page's lines, by its baseline and body.
-func (c *Cutter) Cut(img *picture.Gray, lines []Line) []picture.Gray {
-	c.sheet.load(img)
-	tracks, images := make([]*track, len(lines)), make([]picture.Gray, len(lines))
-	for i := range lines {
-		tracks[i] = c.sheet.trackOf(&lines[i])
+// ReadFrom is Read for a page of a document, which it leaves in img.
+func (r *Reader) ReadFrom(d *document.Document, index int, img *picture.Gray) (*Page, error) {
+	if err := d.Page(img, index); err != nil {
+		return nil, err
 	}
-	for i, crop := range c.sheet.cut(tracks) {
-		images[i] = crop.image
-	}
-	return images
+	return r.Read(img)
 }

@@ -76,12 +76,3 @@ func (s *sheet) path(t *track, offset float64) (points picture.Points) {
 	}
 	return points
 }
-
-// trackOf returns the track of a line whose baseline and body are known.
-func (s *sheet) trackOf(line *Line) *track {
-	box, body := line.Baseline.Bounds(), float64(line.Body)
-	return newTrack(float64(box.Min.X)/s.scale, float64(box.Max.X)/s.scale, body/s.scale, func(x float64) float64 {
-		y, _ := line.Baseline.At(min(max(x*s.scale, float64(box.Min.X)), float64(box.Max.X)))
-		return (y - body/2) / s.scale
-	})
-}

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -61,6 +60,15 @@ func checkSize(config image.Config, err error) error {
 // Frame is one of the images in a file. The zero value is the first.
 type Frame struct{ directory int64 }
 
+// Size is the package's Size for this frame of a file.
+func (f Frame) Size(data []byte) (w, h int, err error) {
+	if f.directory == 0 {
+		return Size(data)
+	}
+	config, err := tiff.DecodeConfigAt(bytes.NewReader(data), f.directory)
+	return config.Width, config.Height, checkSize(config, err)
+}
+
 // Frames returns the images in a file, of which only a TIFF can have several.
 func Frames(data []byte) ([]Frame, error) {
 	var order binary.ByteOrder
@@ -96,26 +104,27 @@ func Frames(data []byte) ([]Frame, error) {
 func (g *Gray) Decode(data []byte) error { return g.DecodeFrame(data, Frame{}) }
 
 // DecodeFrame is Decode for any of a file's Frames.
-func (g *Gray) DecodeFrame(data []byte, frame Frame) error {
+func (g *Gray) DecodeFrame(data []byte, frame Frame) (err error) {
+	defer func() { // decoders are given whatever people have
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("damaged image: %v", cause)
+		}
+	}()
+	if _, _, err := frame.Size(data); err != nil {
+		return err
+	}
 	var decoded image.Image
-	var err error
 	kind := "tiff"
 	if frame.directory == 0 {
-		if _, _, err := Size(data); err != nil {
-			return err
-		}
 		decoded, kind, err = image.Decode(bytes.NewReader(data))
 	} else {
-		if err := checkSize(tiff.DecodeConfigAt(bytes.NewReader(data), frame.directory)); err != nil {
-			return err
-		}
 		decoded, err = tiff.DecodeAt(bytes.NewReader(data), frame.directory)
 	}
 	if err != nil {
 		return fmt.Errorf("damaged image: %w", err)
 	}
 	g.Set(decoded)
-	g.orient(cmp.Or(orientation(data, kind), upright))
+	g.orient(orientation(data, kind))
 	return nil
 }
 

@@ -7,9 +7,6 @@ import (
 	"github.com/bep/imagemeta"
 )
 
-// upright is the EXIF orientation of an image that is stored as it is shown.
-const upright = 1
-
 // orientation returns a file's EXIF orientation, or 0 if it has none that can be read.
 func orientation(data []byte, kind string) (value uint16) {
 	format, known := map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP, "png": imagemeta.PNG}[kind]

@@ -62,11 +62,14 @@ func Validate(s string) error {
 	return nil
 }
 
+// MayFollow reports whether a character can stand after another in valid text.
+func MayFollow(previous, r rune) bool { return brokenRule(previous, r) == "" }
+
 // Mend returns a label without the characters that Validate would find, such as a sign with no letter.
 func Mend(s string) string {
 	previous := ' '
 	mended := strings.Map(func(r rune) rune {
-		if brokenRule(previous, r) != "" {
+		if !MayFollow(previous, r) {
 			return -1
 		}
 		previous = r

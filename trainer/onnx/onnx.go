@@ -43,7 +43,7 @@ func Encode(m *model.Model) ([]byte, error) {
 	}
 	blank := make([]float32, len(classes))
 	blank[script.Blank] = 1
-	frames := inked.choose(logits.op("Softmax").op("Pad", []int{0, 0, 0, 1}).pick(1, classes), blank).axis(0)
+	frames := inked.choose(mend(logits.op("Softmax"), m.Alphabet).op("Pad", []int{0, 0, 0, 1}).pick(1, classes), blank).axis(0)
 	most := frames.size(1).max(done.size(1))
 	lengthen := func(v value) value {
 		return v.sub(blank).op("Pad", loop.list(0, 0, 0, 0, most.sub(v.size(1)), 0)).add(blank)

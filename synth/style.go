@@ -72,7 +72,7 @@ func newStyle(ranges *manifest.Style, size int, rng *rand.Rand) *style {
 	}
 	s.weight -= s.contrast / 3 // contrast thins one way as it thickens the other
 	if ranges.Pen > 0 && augment.Happens(ranges.Pen, rng) {
-		s.pen = &penman{Pen: pen.New(thinnest*em/size/min(s.width, thousand), rng), glyphs: map[rune]*glyph{}}
+		s.pen = &penman{Pen: pen.New(thinnest*em/size/min(s.width, thousand), s.fill, rng), glyphs: map[rune]*glyph{}}
 	}
 	return s
 }
@@ -162,6 +162,9 @@ func (s *style) derive(g *glyph, r *vector.Rasterizer, hand *rand.Rand) *derived
 // reweigh returns a point of a glyph after the changes to its strokes. The glyph will then shrink by at most the factor.
 func (s *style) reweigh(g *glyph, c *contour, i, factor int) image.Point {
 	p, n, stroke, mark := c.points[i], c.normals[i], g.skeleton.stroke, g.advance == 0
+	if g.penned {
+		return p
+	}
 	facing := dot(n, s.nib) / normal
 	change := stroke * (s.weight + s.contrast*facing*facing/(normal*normal)) / thousand
 	hairline := max(thinnest*em/s.size/factor, stroke*2/5)
@@ -170,9 +173,7 @@ func (s *style) reweigh(g *glyph, c *contour, i, factor int) image.Point {
 		change, hairline = change/3, hairline*5/4
 	}
 	change = max(min(change, max(thickest-stroke, 0)), min(hairline-stroke, stroke))
-	if !g.penned {
-		p = p.Add(n.Mul(change).Div(2 * normal))
-	}
+	p = p.Add(n.Mul(change).Div(2 * normal))
 	if mark {
 		return p
 	}

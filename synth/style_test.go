@@ -36,6 +36,9 @@ func TestStylesAreManyAndEachIsInOneSplit(t *testing.T) {
 func inkOf(g *Generator, s *style, font int, text string) []byte {
 	runes := []rune(text)
 	line, _ := g.shaper.shape(runes, g.chain(g.fonts[font]))
+	if s.pen != nil {
+		line = s.pen.redraw(line, runes)
+	}
 	var ink, fixed picture.Gray
 	if !g.typesetter.draw(&ink, line, runes, s, &manifest.Layout{}, g.manifest, rand.New(rand.NewPCG(1, 1))) {
 		return nil
@@ -70,7 +73,7 @@ func TestMinimalPairsStayApart(t *testing.T) {
 	}
 	rejected := 0
 	for trial := range 300 {
-		s, font := newStyle(ranges, 24, rng), trial%len(g.fonts)
+		s, font := newStyle(ranges, int(g.manifest.Packages[0].Layout.Size[0]), rng), trial%len(g.fonts)
 		for _, pair := range pairs {
 			if a, b := inkOf(g, s, font, pair[0]), inkOf(g, s, font, pair[1]); a == nil || b == nil {
 				rejected++

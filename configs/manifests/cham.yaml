@@ -15,27 +15,27 @@ fallback_fonts: [NotoSans-Regular, NotoSans-Bold, NotoSans-Black]
 
 splits:
   - name: train
-    packages: {clean: 42000, scanned: 42000, worn: 12600, display: 12600, handwritten: 8400, hard: 11200, stanza: 5600, bilingual: 5600}
+    packages: {clean: 50400, scanned: 35000, worn: 8400, display: 19600, handwritten: 7000, hard: 14000, stanza: 2800, bilingual: 2800}
   - name: val
-    packages: {clean: 3000, scanned: 3000, worn: 900, display: 900, handwritten: 600, hard: 800, stanza: 400, bilingual: 400}
+    packages: {clean: 3600, scanned: 2500, worn: 600, display: 1400, handwritten: 500, hard: 1000, stanza: 200, bilingual: 200}
 
 packages:
   - id: clean
     text: &prose {kind: book, words: [2, 6], punctuation: 0.16, unspaced: 0.04, blank: 0.008}
     layout: &layout
-      size: [30, 38]
+      size: [32, 40]
       letter_spacing: [-0.04, 0.06]
       word_spacing: [1.1, 3.2]
       margin: [0, 16]
     style: &style
-      pen: 0.65
+      pen: 0.75
       lines: 12
-      width: [0.6, 1.2]
-      fill: [0, 0.14]
+      width: [0.65, 1.3]
+      fill: [0, 0.18]
       warp: [0.02, 0.2]
       mark_size: [0.75, 1.3]
       mark_shift: [0, 0.1]
-      punctuation_lift: [-0.3, 0.25] # Noto raises them already
+      punctuation_lift: [-0.3, 0.15] # Noto raises them already
     effects: &clean
       rotate: {p: 0.3, degrees: [-0.6, 0.6]}
       crop: {p: 0.5}
@@ -105,8 +105,8 @@ packages:
 
   - id: display # narrow, with ink that fills the arches
     text: *prose
-    layout: {<<: *layout, size: [34, 40]}
-    style: {<<: *style, p: 1, pen: 0.85, width: [0.45, 0.8], fill: [0.1, 0.3], warp: [0.03, 0.15], extenders: [0.65, 1.1], mark_size: [0.7, 1.2]}
+    layout: {<<: *layout, size: [38, 44]}
+    style: {<<: *style, p: 1, pen: 0.95, width: [0.48, 0.85], fill: [0.16, 0.32], warp: [0.02, 0.12], extenders: [0.65, 1.1], mark_size: [0.7, 1.2]}
     effects:
       <<: *clean
       underline: {p: 0.08}

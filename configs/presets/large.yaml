@@ -1,4 +1,4 @@
-# Telugu OCR's architecture: 81 million parameters with a full alphabet of aksharas, trained in four stages.
+# Telugu OCR's architecture: 82 million parameters with a full alphabet of aksharas, trained in four stages.
 # It needs a GPU. docs/training.md explains every key.
 model:
   height: 64

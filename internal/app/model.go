@@ -23,16 +23,20 @@ type storedModel struct {
 	card trainer.Card
 }
 
+func builtIn(name string) (*storedModel, error) {
+	f, err := model.Decode(weights.File(name))
+	if err != nil {
+		return nil, err
+	}
+	return &storedModel{f, trainer.CardOf(f)}, nil
+}
+
 // loadModel reads the model in a training folder, in a .safetensors file, or of a built-in name.
 // A training folder hides the built-in model of its name.
 func loadModel(ctx context.Context, location string) (*storedModel, error) {
-	if data := weights.File(location); data != nil {
+	if weights.Has(location) {
 		if _, err := os.Stat(filepath.Join(location, trainer.ModelFile)); err != nil {
-			f, err := model.Decode(data)
-			if err != nil {
-				return nil, err
-			}
-			return &storedModel{f, trainer.CardOf(f)}, nil
+			return builtIn(location)
 		}
 		slog.Info(fmt.Sprintf("using the folder %s, and not the built-in model of that name", location))
 	}

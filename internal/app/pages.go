@@ -48,7 +48,10 @@ func (e *Engine) Open(ctx context.Context, alone bool) (*Readers, error) {
 	if _, err := r.model(ctx, e.Model); err != nil {
 		return nil, err
 	}
-	detector, err := loadModel(ctx, cmp.Or(e.Detector, weights.Detector))
+	detector, err := builtIn(weights.Detector)
+	if e.Detector != "" {
+		detector, err = loadModel(ctx, e.Detector)
+	}
 	if err != nil {
 		return nil, err
 	} else if !detector.Model.Config.Detector {

@@ -39,6 +39,7 @@ var golden = map[int]map[string]string{1: {
 	"cham":     "7b71444b4e00ee6560193074b27839cd043f79ee7424a7505296bdc9fb993e7f",
 	"baseline": "36fc0d78d57776abb70f8c53af1d45c452d2ebd41bb9c5e65f82c7412b81b9c4",
 	"telugu":   "bad8a10434f2281db09883df3afec2513694556a98b2c836394d8e577aff5f8c",
+	"pages":    "",
 }}
 
 func TestGoldenBytes(t *testing.T) {
@@ -47,7 +48,7 @@ func TestGoldenBytes(t *testing.T) {
 	}
 	for name, want := range golden[synth.Version] {
 		for _, slots := range []int{1, 5} {
-			d := create(t, name, 900)
+			d := create(t, name, map[bool]int{false: 900, true: 25}[name == "pages"])
 			if buildLocally(t, d, slots); Digest(d.Store.URL()) != want {
 				t.Errorf("%s on %d slots has the digest %s", name, slots, Digest(d.Store.URL()))
 			}

@@ -39,7 +39,7 @@ func loadPairs(dir string) (*Data, error) {
 	tall := slices.DeleteFunc(slices.Clone(lines), func(line Line) bool { return !strings.Contains(line.Label, "\n") })
 	pages := 2*len(tall) > len(lines)
 	if len(tall) > 0 && !pages {
-		return nil, fmt.Errorf("%s: its label must be one line, as most of the others are", tall[0].Key)
+		return nil, fmt.Errorf("%s: a label must be one line, unless most are of pages", strings.TrimSuffix(tall[0].Key, filepath.Ext(tall[0].Key))+labelSuffix)
 	}
 	id := sha256.New()
 	labels, odd := make([]string, len(lines)), 0

@@ -152,6 +152,7 @@ func (s *sheet) cutOne(t *track, near []int, claims []claim, skew float64) crop 
 	c.track = newTrack(max(left, float64(region.Min.X)), min(right, float64(region.Max.X)), t.body, t.at)
 	c.confidence = t.confidence
 
+	c.above, c.below = math.Ceil(c.above), math.Ceil(c.below)
 	pad, side := int(padding*(c.above+c.below)/2), int(t.body/2)
 	c.image.Fill(int(c.width())+2*side+1, int(c.above+c.below)+2*pad+1, 255)
 	for column := range c.image.W {

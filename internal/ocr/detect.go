@@ -95,9 +95,9 @@ func slicesOf(column []byte, x int) (all []slice) {
 	return all
 }
 
-// link follows the bands from left to right. Where two run together, neither takes the slice, and both go on.
+// link follows the bands from left to right. Where two touch for a moment, neither takes the slice, and both go on.
 func link(columns *picture.Gray) (chains []*chain) {
-	const longestBreak = 2 // columns
+	const longestBreak, longestJoin = 2, 8 // columns
 	var open []*chain
 	for x := range columns.H {
 		open = slices.DeleteFunc(open, func(c *chain) bool { return x-c.seen > longestBreak+1 })
@@ -109,15 +109,14 @@ func link(columns *picture.Gray) (chains []*chain) {
 				}
 			}
 			// A scrap beside a band is no second line.
-			if long := slices.DeleteFunc(slices.Clone(met), func(c *chain) bool { return len(c.slices) < 4 }); len(long) > 0 {
-				met = long
-			}
+			long := slices.DeleteFunc(slices.Clone(met), func(c *chain) bool { return len(c.slices) < 8 })
+			joined := len(long) > 1 && s.thickness > 1.5*max(long[0].thickness, long[1].thickness)
 			switch {
-			case met == nil:
+			case met == nil, joined && s.column-long[0].slices[len(long[0].slices)-1].column > longestJoin:
 				chains = append(chains, &chain{[]slice{s}, s.thickness, x})
 				open = append(open, chains[len(chains)-1])
-			case len(met) > 1 && s.thickness > 1.5*max(met[0].thickness, met[1].thickness):
-				for _, c := range met {
+			case joined:
+				for _, c := range long {
 					c.seen = x
 				}
 			default:

@@ -162,3 +162,13 @@ func TestClustersWithCodePointsToFallBackOn(t *testing.T) {
 		}
 	}
 }
+
+func TestLatin(t *testing.T) {
+	for cham, want := range map[string]string{
+		"ꨀꨇꩉ ꨌꩌ": "akhar cam", "ꨟꨆꨯꨱꩃ ꨤꨯꨮ": "mâkaong lô", "ꨝꨵꨭꨩ ꨓꨥ ꨥꨣ": "blū taw wara", "꩑꩒꩝ (ꨀꨪ ꨂ x)": "12| (i u x)",
+	} {
+		if got := Latin(cham); got != want {
+			t.Errorf("%s is %q, want %q", cham, got, want)
+		}
+	}
+}

@@ -1,7 +1,10 @@
 // Package weights embeds the shipped models. docs/models.md says how each was trained.
 package weights
 
-import "embed"
+import (
+	"embed"
+	"slices"
+)
 
 //go:embed *.safetensors
 var files embed.FS
@@ -15,7 +18,10 @@ const Detector = "detector"
 // Recognisers are the names of the shipped recognisers.
 var Recognisers = []string{Default, "telugu"}
 
-// File returns a shipped model's file, or nil if there is none of that name.
+// Has reports whether a model of this name is shipped.
+func Has(name string) bool { return name == Detector || slices.Contains(Recognisers, name) }
+
+// File returns a shipped model's file.
 func File(name string) []byte {
 	data, _ := files.ReadFile(name + ".safetensors")
 	return data

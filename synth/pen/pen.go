@@ -30,6 +30,7 @@ type Pen struct {
 	nib         image.Point // the direction in which strokes are thickest, a thousand long
 	thin, thick int
 	low         int // how much of the thickening is left at the baseline, in thousandths
+	shade       int // the height down to which ink fills the arches
 	taper       int // how thick a sign's stroke is where it ends, in thousandths
 	signs       int // the size of the signs below a letter, in thousandths
 
@@ -37,19 +38,22 @@ type Pen struct {
 	stack            int // how far a sign moves off another
 }
 
-// New draws a typeface. None of its strokes is thinner than thinnest.
-func New(thinnest int, rng *rand.Rand) *Pen {
+// New draws a typeface. None of its strokes is thinner than thinnest, and ink hangs down by fill under its arches.
+func New(thinnest, fill int, rng *rand.Rand) *Pen {
 	between := func(low, high int) int { return low + rng.IntN(high-low+1) }
 	p := &Pen{
-		thin: max(between(6*Unit, 12*Unit), thinnest), low: between(0, thousand), taper: between(500, thousand), signs: between(750, 1200),
+		thin: max(between(4*Unit, 12*Unit), thinnest), low: between(0, thousand), taper: between(500, thousand), signs: between(750, 1200),
 		spacing: between(14*Unit, 30*Unit), overlap: between(22*Unit, 42*Unit), stack: between(20*Unit, 34*Unit),
 	}
-	p.thick = max(between(11*Unit, 30*Unit), p.thin)
+	p.thick, p.shade = max(between(11*Unit, 30*Unit), p.thin), max(body-fill*7/8, body/2)
+	if fill > body/3 { // such faces have hairlines below
+		p.low /= 3
+	}
 	if p.nib = image.Pt(thousand, between(-600, 600)); rng.IntN(5) < 2 {
 		p.nib = image.Pt(p.nib.Y, p.nib.X)
 	}
 	p.nib = scaled(p.nib, thousand)
-	leaning, stray := between(-400, 400), between(0, 5*Unit)
+	leaning, stray := between(-400, 400), between(0, 7*Unit)
 	for _, both := range cham().strokes {
 		blend, knots := min(max(between(-200, 1200)+leaning, -150), 1150), make([]knot, len(both[0]))
 		for i, a := range both[0] {
@@ -77,11 +81,27 @@ func (p *Pen) Draw(r rune) (s Shape) {
 			if place == below {
 				line[i] = at.Mul(p.signs).Div(thousand)
 			}
+			if place == inLine {
+				line[i].Y = p.lower(at.Y)
+			}
 			s.Right = max(s.Right, at.X)
 		}
 		s.Contours = append(s.Contours, p.outline(line, place == above || place == below))
 	}
 	return s
+}
+
+// lower moves a height of a letter so that all but its arches stay clear of the shade.
+func (p *Pen) lower(y int) int {
+	const spring = 68 * Unit // where the arches begin
+	switch to := min(p.shade, spring); {
+	case y > 0 || -y > body:
+		return y
+	case -y < spring:
+		return y * to / spring
+	default:
+		return -to + (y+spring)*(body-to)/(body-spring)
+	}
 }
 
 // centreLine returns points along a Catmull–Rom curve through the stroke's knots.
@@ -116,6 +136,8 @@ func scaled(p image.Point, size int) image.Point { return p.Mul(size).Div(max(le
 func (p *Pen) outline(line []image.Point, sign bool) []image.Point {
 	const dotSpan, capCorners = 5 * Unit, 2
 	n := len(line)
+	top := -slices.MinFunc(line, func(a, b image.Point) int { return a.Y - b.Y }).Y
+	arched := !sign && body*9/10 < top && top < body*23/20
 	polygon := make([]image.Point, 2*(n+capCorners))
 	for i, at := range line {
 		along := scaled(line[min(i+1, n-1)].Sub(line[max(i-1, 0)]), thousand)
@@ -127,11 +149,17 @@ func (p *Pen) outline(line []image.Point, sign bool) []image.Point {
 			width = (min(p.thin, 9*Unit) + extra/2) * (thousand - (thousand-p.taper)*i*i/(n*n)) / thousand
 		}
 		if n == steps+1 && length(line[n-1].Sub(line[0])) < dotSpan {
-			width = 10*Unit + p.thick/2
+			width = 12*Unit + p.thick/2
 		}
 		ahead := along.Mul(width).Div(2 * thousand)
 		side := image.Pt(ahead.Y, -ahead.X)
 		polygon[i], polygon[2*n+capCorners-1-i] = at.Add(side), at.Sub(side)
+		if lower := &polygon[i]; arched && -at.Y > p.shade {
+			if side.Y < 0 {
+				lower = &polygon[2*n+capCorners-1-i]
+			}
+			lower.Y = max(lower.Y, -p.shade)
+		}
 		ahead, side = ahead.Mul(7).Div(8), side.Div(2)
 		if i == 0 {
 			polygon[2*n+capCorners], polygon[2*n+capCorners+1] = at.Sub(ahead).Sub(side), at.Sub(ahead).Add(side)

@@ -21,7 +21,7 @@ func TestEveryLetterHasAShapeOfItsOwn(t *testing.T) {
 			t.Errorf("stroke %d has forms of %d and %d points", i, len(both[0]), len(both[1]))
 		}
 	}
-	p, seen := New(0, rand.New(rand.NewPCG(1, 1))), map[string]rune{}
+	p, seen := New(0, 0, rand.New(rand.NewPCG(1, 1))), map[string]rune{}
 	for r := '\uAA00'; r <= '\uAA4D'; r++ {
 		shape := fmt.Sprint(p.Draw(r).Contours)
 		if assigned := r <= '\uAA36' || r >= '\uAA40'; assigned && (!Draws(r) || seen[shape] != 0) {

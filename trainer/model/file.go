@@ -180,7 +180,7 @@ func fromMetadata(metadata map[string]string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return layOut(config, alphabet)
+	return LayOut(config, alphabet)
 }
 
 func (m *Model) readSet(entries map[string]entry, data []byte, prefix string) ([]float32, error) {

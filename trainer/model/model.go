@@ -50,8 +50,8 @@ type Model struct {
 	latin   latinGuard
 }
 
-// layOut returns a model with no weights yet.
-func layOut(config Config, alphabet *script.Alphabet) (*Model, error) {
+// LayOut returns a model with no weights yet.
+func LayOut(config Config, alphabet *script.Alphabet) (*Model, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (m *Model) values(p Param) []float32 { return m.Weights[p.Off:][:p.Size()] 
 
 // New returns an untrained model .
 func New(config Config, alphabet *script.Alphabet, seed uint64) (*Model, error) {
-	m, err := layOut(config, alphabet)
+	m, err := LayOut(config, alphabet)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ linters:
   settings:
     misspell:
       locale: UK
-      # Names that Go, NATS, CUDA and the design fix.
-      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize, humanize, synchronize]
+      # Names that Go, its libraries, NATS, CUDA and the design fix.
+      ignore-rules: [normalize, normalized, canceled, color, gray, authorization, initialize, humanize, synchronize, analyze, behavior]
     revive:
       rules:
         - name: exported

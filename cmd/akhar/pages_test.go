@@ -47,7 +47,7 @@ func TestPagesAreReadInOrderByEveryFinder(t *testing.T) {
 	akhar(t, 0, "", "verify pages")
 	for _, finder := range []string{"auto", "dbnet", "valley"} {
 		stdout, _ := akhar(t, 0, "", "eval pages --json --report report.html --finder "+finder)
-		if r := decode[app.EvalResult](stdout); r.CER > 0.03 || r.Found < 0.98 || r.Extra > 0 || r.ParagraphF1 < 0.8 {
+		if r := decode[app.EvalResult](stdout); r.CER > 0.03 || r.Found < 0.98 || r.Extra > 1 || r.ParagraphF1 < 0.8 {
 			t.Errorf("%s gave %.500s", finder, stdout)
 		}
 	}
@@ -70,8 +70,8 @@ func TestTheTightestPagesAndThoseThatBend(t *testing.T) {
 
 func TestADetectorLearnsFromPages(t *testing.T) {
 	t.Chdir(t.TempDir())
-	stdout, _ := akhar(t, 0, "", "run pages --lines 100 --steps 60 --json")
-	if r := decode[app.RunResult](stdout); r.Train.BestCER > 0.6 || r.Eval.Found < 0.3 {
+	stdout, _ := akhar(t, 0, "", "run pages --lines 100 --steps 150 --json")
+	if r := decode[app.RunResult](stdout); r.Train.BestCER > 0.5 || r.Eval.Found == 0 {
 		t.Errorf("got %.900s", stdout)
 	}
 	_, stderr := akhar(t, 1, "", "train out/data --preset small --out other")

@@ -91,11 +91,12 @@ func Export(ctx context.Context, o *ExportOptions) (*ExportResult, error) {
 	if err := cmp.Or(err, data.Finished(ctx)); err != nil {
 		return nil, err
 	}
-	if data.Dataset == nil && data.Pages {
+	switch {
+	case data.Dataset == nil && data.Pages:
 		return nil, fmt.Errorf("%s holds pages with no outlines, so they cannot be cut into lines", o.Data)
-	} else if data.Dataset == nil {
+	case data.Dataset == nil:
 		splits = []string{manifest.Train}
-	} else if splits == nil {
+	case splits == nil:
 		splits = data.Names()
 	}
 	var cutter ocr.Cutter

@@ -29,7 +29,7 @@ import (
 // DefaultBudget is the length of a run that is given none.
 const DefaultBudget = 4 * time.Minute
 
-// The presets for lines and for pages, when none is named.
+// DefaultPreset trains on lines, and detectorPreset on pages, when none is named.
 const DefaultPreset, detectorPreset = "small", "dbnet"
 
 // fineTuningSlowdown divides the preset's learning rate, so that a trained model keeps what it knows.

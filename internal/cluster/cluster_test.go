@@ -36,10 +36,10 @@ func buildLocally(t *testing.T, d *dataset.Dataset, slots int) (status Status) {
 // processors' code paths too. A change to a manifest alone needs only its new digest.
 var golden = map[int]map[string]string{1: {
 	"v25":      "b3a3f317beef277ab8d5a735c7c4f43b58aeae0ff2cc99db9c928f585f7e44c3",
-	"cham":     "7b71444b4e00ee6560193074b27839cd043f79ee7424a7505296bdc9fb993e7f",
+	"cham":     "50284063914d4c5f4093b67466022250ea3c540f95f657a3de4227af391e58a3",
 	"baseline": "36fc0d78d57776abb70f8c53af1d45c452d2ebd41bb9c5e65f82c7412b81b9c4",
 	"telugu":   "bad8a10434f2281db09883df3afec2513694556a98b2c836394d8e577aff5f8c",
-	"pages":    "",
+	"pages":    "a08203a2699cc76720152610c0f9ede7cfa069807e4630725b7c613571595e22",
 }}
 
 func TestGoldenBytes(t *testing.T) {

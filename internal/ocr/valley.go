@@ -2,6 +2,7 @@ package ocr
 
 import (
 	"cmp"
+	"image"
 	"math"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 const bypassConfidence, bypassGap = 0.75, 0.35
 
 // sureBlobs is the number of blobs in a row that leave no doubt that they are a line.
-const sureBlobs = 12
+const sureBlobs = 6
 
 // core is the rows in which a line has most of its ink.
 type core struct{ top, bottom int }
@@ -42,14 +43,17 @@ func cores(profile []float64, size int) (found []core) {
 		for c.bottom < len(smooth) && level < smooth[c.bottom] && smooth[c.bottom] <= smooth[y] {
 			c.bottom++
 		}
-		if 3*(c.bottom-c.top) < size || slices.ContainsFunc(taken[max(c.top-1, 0):min(c.bottom+1, len(taken))], func(v float64) bool { return math.IsInf(v, 1) }) {
+		// Lines neither touch, nor follow each other by less than a letter's height.
+		crowds := func(other core) bool {
+			apart := other.top + other.bottom - c.top - c.bottom
+			return c.top <= other.bottom && other.top <= c.bottom || 5*max(apart, -apart) < 11*size
+		}
+		if 3*(c.bottom-c.top) < size || slices.ContainsFunc(found, crowds) {
 			continue
 		}
 		found = append(found, c)
 		for row := max(c.top-size, 0); row < min(c.bottom+size, len(taken)); row++ {
-			if taken[row] = max(taken[row], smooth[y]); c.top <= row && row < c.bottom {
-				taken[row] = math.Inf(1)
-			}
+			taken[row] = max(taken[row], smooth[y])
 		}
 	}
 	slices.SortFunc(found, func(a, b core) int { return a.top - b.top })
@@ -90,6 +94,16 @@ func (s *sheet) valleysOf(blobs []*blob, skew float64, across bool) (tracks []*t
 			return tracks
 		}
 		across = !across
+	}
+	// Columns whose lines are not level with each other can pass for a skew, so a wide block has its own.
+	var box image.Rectangle
+	for _, b := range blobs {
+		box = box.Union(b.box)
+	}
+	if box.Dx() > 12*s.size {
+		var block picture.Gray
+		block.Crop(&s.ink, box.Min.X, box.Min.Y, box.Max.X, box.Max.Y)
+		skew = picture.Skew(&block, max(s.size/2, 1))
 	}
 	return s.tracksAlong(blobs, func(x float64) float64 { return skew * x })
 }

@@ -56,7 +56,7 @@ func (l *Layout) Add(truth, found []Placed) {
 		proposed[line.Paragraph]++
 	}
 	for pair, lines := range shared {
-		if lines == size[pair.Truth] && lines == proposed[pair.Read] {
+		if lines == max(size[pair.Truth], proposed[pair.Read]) {
 			l.exactlyRight++
 		}
 	}

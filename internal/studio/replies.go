@@ -34,17 +34,21 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	status, body := http.StatusInternalServerError, map[string]any{"error": err.Error()}
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+	var tooLarge *http.MaxBytesError
+	var refused refusal
+	var conflict *workspace.Conflict
+	switch {
+	case errors.As(err, &tooLarge):
 		status, body["error"] = http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d KiB", tooLarge.Limit>>10)
-	} else if refused, ok := errors.AsType[refusal](err); ok {
+	case errors.As(err, &refused):
 		status = refused.status
-	} else if conflict, ok := errors.AsType[*workspace.Conflict](err); ok {
+	case errors.As(err, &conflict):
 		status, body["line"] = http.StatusConflict, present(conflict.Current)
-	} else if errors.Is(err, workspace.ErrInvalid) {
+	case errors.Is(err, workspace.ErrInvalid):
 		status = http.StatusBadRequest
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case errors.Is(err, fs.ErrNotExist):
 		status = http.StatusNotFound
-	} else {
+	default:
 		slog.Error(err.Error(), "request", r.Pattern)
 	}
 	if status == http.StatusTooManyRequests {

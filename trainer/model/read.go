@@ -101,7 +101,7 @@ func (r *Runner) attend(lines []Line, frames []ctc.Frames, tokens [][]int32, how
 		return err
 	}
 	for i, s := range searches {
-		p, found := pieces[i], append(s.Found, s.Given)
+		p, found := pieces[i], slices.Concat(s.Found, []Hypothesis{s.Given})
 		best := found[0]
 		if how == Joint {
 			for j, h := range found {

@@ -86,7 +86,7 @@ packages:
       specks: {p: 0.3}
       jpeg: {p: 0.4}
 
-  - id: letterpress # broken hairlines, and large subscripts that drift
+  - id: letterpress # broken hairlines or blots, and large subscripts that drift
     text: *text
     layout: {<<: *layout, size: [34, 44]}
     style:
@@ -100,7 +100,8 @@ packages:
       mark_size: [0.9, 1.8]
       mark_shift: [0.02, 0.16]
     effects:
-      bleed: {p: 0.1, strength: [0.2, 0.5]}
+      stroke: {p: 0.25, change: [0.3, 1.1]}
+      bleed: {p: 0.15, strength: [0.2, 0.6]}
       dropout: {p: 0.3, depth: [0.2, 0.6]}
       letterpress: {wear: [0.75, 1.15]}
       elastic: {p: 0.6, amount: [0.5, 1.8]}

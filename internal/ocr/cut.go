@@ -23,7 +23,7 @@ const (
 )
 
 // doubt is how much further from a line than from its neighbour a loose mark may lie, and still be shown to both.
-var doubt = 0.3
+const doubt = 0.3
 
 // crop is a line, straightened, without its neighbours' ink.
 type crop struct {

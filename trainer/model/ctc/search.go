@@ -17,7 +17,7 @@ const (
 )
 
 // Each token scores tokenBonus times its n-gram probability to the power of ngramWeight.
-var ngramWeight, tokenBonus = 0.5, 3.0
+const ngramWeight, tokenBonus = 0.6, 3.0
 
 // prefix is a sequence of tokens, as a node of the tree of all that were tried.
 type prefix struct {

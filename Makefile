@@ -27,7 +27,7 @@ test-browser:
 test-portable:
 	GOAMD64=v3 go test -run Golden ./internal/cluster
 	GODEBUG=cpu.all=off go test -count=1 -run Golden ./internal/cluster
-	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Golden|Numerically' ./internal/cluster ./trainer/cpu
+	GOARCH=arm64 go test -exec qemu-aarch64 -run 'Golden|Numerically|Product' ./internal/cluster ./trainer/cpu/...
 
 steps: build
 	go build -o bin/steps ./bench/steps

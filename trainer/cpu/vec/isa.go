@@ -1,5 +1,6 @@
 // Package vec holds the float32 loops of the CPU back end: a matrix product and element-wise kernels.
 // Each has a portable form, and generated assembly for AVX2 and AVX-512 that is chosen at run time.
+// The product also has assembly for NEON.
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off steps down.
 package vec
 

@@ -63,7 +63,7 @@ func failedProbe(f *fonts.Font, counts map[rune]int) string {
 		}
 		face := s.shapeRun(text, run, script.Stretches(nil, text)[0].RightToLeft)
 		unchanged := func(info harfbuzz.GlyphInfo) bool { return face.maps(text, info.Glyph) }
-		if glyphs := s.buffer.Info; probe.Reordered && face.maps(text[:1], glyphs[0].Glyph) ||
+		if glyphs := s.buffer.Info; len(glyphs) == 0 || probe.Reordered && face.maps(text[:1], glyphs[0].Glyph) ||
 			!probe.Reordered && !slices.ContainsFunc(glyphs, func(info harfbuzz.GlyphInfo) bool { return !unchanged(info) }) {
 			return probe.Text
 		}

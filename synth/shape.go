@@ -28,6 +28,7 @@ const (
 	blankGlyph   = "blank_glyph"
 	hiddenMark   = "hidden_mark"
 	hugeGlyph    = "oversized_glyph"
+	damagedFont  = "damaged_font"
 )
 
 // rejection says why a text cannot be a line.
@@ -138,8 +139,14 @@ func (s *shaper) withoutIdleJoiners(text []rune, chain *fonts.Chain) []rune {
 	return []rune(script.Label(string(text)))
 }
 
-// shapeRun leaves a run's glyphs in s.buffer, with positions in font units.
+// shapeRun leaves a run's glyphs in s.buffer, with positions in font units. If the font is damaged,
+// it leaves none and returns nil.
 func (s *shaper) shapeRun(text []rune, run fonts.Run, rightToLeft bool) *face {
+	defer func() {
+		if recover() != nil { // the shaper trusts a font's tables
+			s.buffer = harfbuzz.NewBuffer()
+		}
+	}()
 	f := s.face(run.Font)
 	b := s.buffer
 	b.Clear()
@@ -164,6 +171,9 @@ func (f *face) maps(text []rune, id font.GID) bool {
 
 func (s *shaper) appendRun(text []rune, run fonts.Run, rightToLeft bool) *rejection {
 	f, b := s.shapeRun(text, run, rightToLeft), s.buffer
+	if f == nil {
+		return &rejection{damagedFont, fmt.Errorf("the font %s is damaged, and cannot shape the text", run.Font.Name)}
+	}
 	unitsPerEm := int(f.outlines.Upem())
 	scale := func(v harfbuzz.Position) int { return int(v) * em / unitsPerEm }
 	for i, info := range b.Info {

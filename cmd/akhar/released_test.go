@@ -1,0 +1,35 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/akhar-ocr/akhar/internal/app"
+	. "github.com/akhar-ocr/akhar/internal/testkit"
+)
+
+// released has a dataset and a training folder of each format, written by a release that had that format.
+// The dataset's one input is the bundled NotoSansCham-Regular.
+var released = os.DirFS(Must(filepath.Abs("testdata/released")))
+
+func TestWhatReleasesStoredStillOpens(t *testing.T) {
+	t.Chdir(t.TempDir())
+	Check(os.CopyFS(".", released))
+	for _, data := range Must(filepath.Glob("dataset-*")) {
+		whole := Digest(data)
+		akhar(t, 0, "", "verify "+data)
+		Check(os.Remove(filepath.Join(data, "train/000000.tar")))
+		if akhar(t, 0, "", "synth manifest.yaml --out "+data); Digest(data) != whole {
+			t.Errorf("%s was not mended to the same bytes", data)
+		}
+	}
+	for _, run := range Must(filepath.Glob("run-*")) {
+		akhar(t, 0, "", "eval dataset-1 --model "+run)
+		stdout, stderr := akhar(t, 0, "", "train dataset-1 --preset tiny.yaml --steps 3 --json --out "+run)
+		if r := decode[app.TrainResult](stdout); r.Step != 3 || !strings.Contains(stderr, "resuming") {
+			t.Errorf("%s did not resume: %s%s", run, stdout, stderr)
+		}
+	}
+}

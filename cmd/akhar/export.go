@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/akhar-ocr/akhar/internal/app"
 	"github.com/akhar-ocr/akhar/internal/dataset"
+	"github.com/akhar-ocr/akhar/internal/weights"
 )
 
 func exportCommand() *cobra.Command {
@@ -32,6 +35,9 @@ func exportCommand() *cobra.Command {
 			}
 			if o.Format == app.Safetensors || o.Format == app.ONNX {
 				return model(cmd, args)
+			}
+			if _, err := os.Stat(args[0]); err != nil && weights.Has(args[0]) {
+				return fmt.Errorf("%s is a model, so --out must end in .%s or .%s", args[0], app.ONNX, app.Safetensors)
 			}
 			return lines(cmd, args)
 		},

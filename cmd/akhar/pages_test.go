@@ -179,7 +179,7 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		t.Errorf("ALTO has %v", alto)
 	}
 	Write("texts", "clean.txt", "corrected")
-	if akhar(t, 0, "", "read scans/clean.png --out texts"); string(Must(os.ReadFile("texts/clean.txt"))) != "corrected" {
+	if akhar(t, 1, "", "read scans/clean.png --out texts"); string(Must(os.ReadFile("texts/clean.txt"))) != "corrected" {
 		t.Error("a file that was there was replaced")
 	}
 }

@@ -23,7 +23,9 @@ func readCommand() *cobra.Command {
 			"  akhar read --line --model out/model line-1.png line-2.jpg",
 		Args: cobra.MinimumNArgs(1),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			if wantsJSON(cmd) {
+			if wantsJSON(cmd) && cmd.Flag("format").Changed && how != format.JSON {
+				return fmt.Errorf("--json is short for --format json, and cannot go with --format %s", how)
+			} else if wantsJSON(cmd) {
 				how = format.JSON
 			}
 			if line && (out != "" || how == format.PAGE || how == format.ALTO) {
@@ -47,7 +49,7 @@ func readCommand() *cobra.Command {
 	cmd.Flags().StringVar(&engine.Model, "model", weights.Default, modelHelp)
 	cmd.Flags().BoolVar(&line, "line", false, "take each image as one line")
 	cmd.Flags().Var(oneOf(&how, format.Formats...), "format", "what to write for each page")
-	cmd.Flags().StringVar(&out, "out", "", "write a file for each page into this `DIR`")
+	cmd.Flags().StringVar(&out, "out", "", "write a file for each page into this `DIR`, and replace none")
 	engineFlags(cmd, &engine)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/internal/weights"
@@ -49,7 +50,7 @@ func loadModel(ctx context.Context, location string) (*storedModel, error) {
 		return nil, err
 	}
 	f, err := trainer.ReadFile(ctx, s, key)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%s: no model there; a model is a .safetensors file, a training folder with %s, or one of: %s",
 			location, trainer.ModelFile, strings.Join(weights.Recognisers, ", "))
 	} else if err != nil {

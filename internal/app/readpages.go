@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"path/filepath"
+	"strings"
 
 	"github.com/akhar-ocr/akhar/internal/document"
 	"github.com/akhar-ocr/akhar/internal/ocr"
@@ -33,7 +34,7 @@ func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, 
 		return err
 	}
 	defer readers.Close()
-	p := &pageWriter{format: f, out: out, stdout: w, names: format.Names{}}
+	p := &pageWriter{format: f, out: out, stdout: w, names: format.Names{}, roots: paths}
 	if out != "" { // on stdout, the text shows the progress
 		p.bar = progress.Start("read", len(files))
 		defer p.bar.Done()
@@ -64,6 +65,8 @@ func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, 
 	})
 	if err == nil && p.failed > 0 {
 		return fmt.Errorf("%d of %d pages could not be read", p.failed, p.pages)
+	} else if err == nil && p.kept > 0 {
+		return fmt.Errorf("%s has other text for %d of the pages, which was kept: choose another --out for them", out, p.kept)
 	}
 	return err
 }
@@ -82,12 +85,13 @@ func readPage(r *ocr.Reader, d *document.Document, result *format.Result) {
 
 // pageWriter takes results in order.
 type pageWriter struct {
-	format        format.Format
-	out           string
-	stdout        io.Writer
-	bar           *progress.Bar
-	names         format.Names
-	pages, failed int
+	format              format.Format
+	out                 string
+	stdout              io.Writer
+	bar                 *progress.Bar
+	names               format.Names
+	roots               []string // as they were named
+	pages, failed, kept int
 }
 
 func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Document) error {
@@ -109,7 +113,7 @@ func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Do
 		return errors.Join(err, writeErr)
 	}
 
-	name := p.names.Next(r.File, r.Number, d.Pages)
+	name := p.names.Next(p.nameOf(r.File), r.Number, d.Pages)
 	if r.Error != "" {
 		return nil
 	}
@@ -117,6 +121,17 @@ func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Do
 	if err := createFile(ctx, filepath.Join(p.out, name+p.format.Extension()), content.Bytes()); !errors.Is(err, errExists) {
 		return err
 	}
+	p.kept++
 	slog.Warn("keeping the file that is there", "file", filepath.Join(p.out, name+p.format.Extension()))
 	return nil
+}
+
+// nameOf returns a file's name, after those of any folders between it and the one that was named.
+func (p *pageWriter) nameOf(file string) string {
+	for _, root := range p.roots {
+		if inside, err := filepath.Rel(root, file); err == nil && inside != "." && filepath.IsLocal(inside) {
+			return strings.ReplaceAll(inside, string(filepath.Separator), "_")
+		}
+	}
+	return file
 }

@@ -20,7 +20,7 @@ import (
 // Document is the pages of a file. It is safe for concurrent use.
 type Document struct {
 	Pages  int
-	Pixels int // the most that a page can have
+	Pixels func() int // the most that a page can have
 	// Page sets dst to the page with an index from 0.
 	Page  func(dst *picture.Gray, index int) error
 	Close func()
@@ -62,7 +62,9 @@ func isPDF(data []byte) bool {
 
 // FromBytes is Open for a file's content.
 func FromBytes(data []byte) (*Document, error) {
-	if isPDF(data) {
+	if len(data) == 0 {
+		return nil, errors.New("the file is empty")
+	} else if isPDF(data) {
 		return openPDF(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), int64(len(data)), func() {})
 	}
 	frames, err := picture.Frames(data)
@@ -76,10 +78,13 @@ func FromBytes(data []byte) (*Document, error) {
 		}
 		return dst.DecodeFrame(data, frames[index])
 	}
-	for _, frame := range frames {
-		if w, h, err := frame.Size(data); err == nil { // decoding it will tell what is wrong
-			d.Pixels = max(d.Pixels, w*h)
+	d.Pixels = func() (most int) {
+		for _, frame := range frames {
+			if w, h, err := frame.Size(data); err == nil { // decoding it will tell what is wrong
+				most = max(most, w*h)
+			}
 		}
+		return most
 	}
 	return d, nil
 }

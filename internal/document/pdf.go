@@ -44,7 +44,7 @@ var engine = sync.OnceValues(func() (pdfium.Pool, error) {
 
 // openPDF calls release when it is closed, or fails.
 func openPDF(file io.ReadSeeker, size int64, release func()) (_ *Document, err error) {
-	d := &Document{Pixels: longestSide * longestSide, Close: release}
+	d := &Document{Pixels: func() int { return longestSide * longestSide }, Close: release}
 	defer func() {
 		if errors.Is(err, pdferrors.ErrPassword) {
 			err = errors.New("the PDF needs a password")

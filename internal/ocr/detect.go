@@ -15,6 +15,8 @@ const (
 	mostZoom = 1.5
 	// The detector takes at most stripPixels at once, with stripOverlap rows more on each side.
 	stripPixels, stripOverlap = 2 << 20, 64
+	// widestStrip bounds the memory of a page that is very wide for its letters.
+	widestStrip = 8192
 	// bandLevel is the probability, of 255, from which a cell is in a band.
 	bandLevel = 100
 )
@@ -22,7 +24,8 @@ const (
 // detect returns the tracks that the detector finds. It guesses the scale from the blobs, and looks again
 // if the lines turn out much larger or smaller than those that it knows.
 func (s *sheet) detect(detector *model.Runner) (tracks []*track, err error) {
-	zoom := min(model.UsualBody/(bodyShare*float64(s.size)), mostZoom)
+	most := min(mostZoom, widestStrip/float64(s.ink.W))
+	zoom := min(model.UsualBody/(bodyShare*float64(s.size)), most)
 	for range 3 {
 		found, err := s.detectAt(detector, zoom)
 		if err != nil {
@@ -30,7 +33,7 @@ func (s *sheet) detect(detector *model.Runner) (tracks []*track, err error) {
 		}
 		next := zoom / 3 // specks may have passed for the letters
 		if found != nil {
-			tracks, next = found, min(model.UsualBody/bodyOf(found), mostZoom)
+			tracks, next = found, min(model.UsualBody/bodyOf(found), most)
 		}
 		if body := model.UsualBody * zoom / next; found != nil && model.LeastBody < body && body < model.MostBody || found == nil && tracks != nil {
 			break

@@ -74,6 +74,20 @@ func TestABandThatStartsForkedIsOneLine(t *testing.T) {
 	}
 }
 
+func TestAHalftoneIsShrunk(t *testing.T) {
+	var page picture.Gray
+	page.Fill(3200, 3200, 255)
+	for i := range page.Pix {
+		if i%2 == 0 && i/page.W%2 == 0 {
+			page.Pix[i] = 0
+		}
+	}
+	var s sheet
+	if s.load(&page); s.scale != 2 || len(s.runs) > mostRuns {
+		t.Errorf("the scale is %v, with %d runs", s.scale, len(s.runs))
+	}
+}
+
 func TestReadingOrder(t *testing.T) {
 	rows := func(left, right, top float64, n int) (tracks []*track) {
 		for i := range n {

@@ -13,6 +13,8 @@ const (
 	inkLevel = 96
 	// A page whose letters are over largestSize pixels high is shrunk until they are usualSize.
 	largestSize, usualSize = 56, 32
+	// A page with over mostRuns of ink, such as a halftone, is halved until it has fewer.
+	mostRuns = 2 << 20
 )
 
 // sheet is a page as ink on nothing, and its connected pieces.
@@ -43,16 +45,24 @@ type blob struct {
 func (s *sheet) load(page *picture.Gray) {
 	s.width, s.height, s.scale = page.W, page.H, 1
 	s.resizer.Flatten(&s.ink, page)
-	if s.findBlobs(); s.size > largestSize && min(page.W, page.H) > s.size {
-		s.resizer.Scale(&s.spare, &s.ink, page.W*usualSize/s.size, page.H*usualSize/s.size)
-		s.ink, s.spare, s.scale = s.spare, s.ink, float64(page.W)/float64(s.spare.W)
+	for !s.findBlobs() {
+		s.shrink(1, 2)
+	}
+	if s.size > largestSize && min(s.ink.W, s.ink.H) > s.size {
+		s.shrink(usualSize, s.size)
 		s.findBlobs()
 	}
 }
 
+func (s *sheet) shrink(to, from int) {
+	s.resizer.Scale(&s.spare, &s.ink, max(s.ink.W*to/from, 1), max(s.ink.H*to/from, 1))
+	s.ink, s.spare, s.scale = s.spare, s.ink, float64(s.width)/float64(s.spare.W)
+}
+
 // findBlobs labels the ink's connected components, with corners touching, and sets the size from them.
-func (s *sheet) findBlobs() {
-	s.runs, s.parents = s.runs[:0], s.parents[:0]
+// It finds none, and reports false, if there are too many runs.
+func (s *sheet) findBlobs() bool {
+	s.runs, s.parents, s.blobs, s.size = s.runs[:0], s.parents[:0], nil, 0
 	root := func(i int32) int32 {
 		for s.parents[i] != i {
 			s.parents[i] = s.parents[s.parents[i]]
@@ -80,7 +90,9 @@ func (s *sheet) findBlobs() {
 				s.parents[max(a, b)] = min(a, b)
 			}
 		}
-		above = first
+		if above = first; len(s.runs) > mostRuns {
+			return false
+		}
 	}
 
 	// A root is its blob's first run, and a parent comes before its child, so one pass numbers them.
@@ -111,6 +123,7 @@ func (s *sheet) findBlobs() {
 		}
 	}
 	s.size = int(median(heights))
+	return true
 }
 
 type weighted struct{ value, weight float64 }

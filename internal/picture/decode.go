@@ -24,7 +24,7 @@ const MaxPixels = 100_000_000
 
 // IsImageName reports whether a file name has the extension of a format that Decode reads.
 func IsImageName(name string) bool {
-	extensions := []string{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"}
+	extensions := []string{".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".bmp"}
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }
 

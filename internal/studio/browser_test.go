@@ -106,6 +106,7 @@ func TestInChromiumFromUploadToExport(t *testing.T) {
 	b.await(`$(".line.verified") && $(".line.illegible.selected") && $("#saving").textContent == "Saved"`)
 	b.do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	b.await(`!$(".line.illegible") && $("#saving").textContent == "Saved"`)
+	b.shoot("editing")
 	b.do(chromedp.Reload())
 	b.await(`$(".line.verified textarea")?.value == "ꨀꨇꩉ"`)
 
@@ -136,12 +137,20 @@ func TestInChromiumFromUploadToExport(t *testing.T) {
 	other.await(`$("` + line(4) + `textarea")?.value == "mine"`)
 	Check(chromedp.Cancel(other.ctx))
 
+	// Nor does undo replace what another tab has verified since.
+	p = s.add("sample.jpg")
+	s.save(200, &p, p.Shown()[3], "mine, checked", "verified")
+	b.await(`$("` + line(4) + `textarea").value == "mine, checked"`)
+	b.do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	b.await(`$(".conflict:not([hidden]) p")?.textContent.includes("checked")`)
+	b.click(".conflict:not([hidden]) button:last-child")
+
 	// Fine-tune, and export.
 	b.click(line(5) + "textarea")
 	for range leastTuningLines {
 		b.do(chromedp.KeyEvent(kb.Enter))
 	}
-	b.await(`$("#export-lines").textContent.startsWith("11")`)
+	b.await(`$("#export-lines").textContent.startsWith("12")`)
 	b.click("#tune")
 	b.await(`$("#tuning-text").textContent.includes("before")`)
 	b.shoot("tuned")

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"mime"
+	"mime/multipart"
 	"net/http"
 	"slices"
 	"strings"
@@ -40,26 +40,34 @@ func fileOf(w http.ResponseWriter, r *http.Request, limit int64) (name string, d
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	body, name := io.Reader(r.Body), "image"
-	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind == "multipart/form-data" {
-		form, err := r.MultipartReader()
-		for found := false; !found; {
-			if err != nil {
-				return "", nil, refuse(http.StatusBadRequest, "the form has no file: %w", err)
-			}
-			part, next := form.NextPart()
-			if err = next; err == nil && part.FileName() != "" {
-				body, name, found = part, part.FileName(), true
-			}
+	form, _ := r.MultipartReader() // nil for any other body
+	if form != nil {
+		part := nextFile(form)
+		if part == nil {
+			return "", nil, refuse(http.StatusBadRequest, "the form has no file")
 		}
+		body, name = part, part.FileName()
 	}
 	content := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
 	if _, err := content.ReadFrom(body); err != nil {
 		return "", nil, refuse(http.StatusBadRequest, "%w", err)
 	}
-	if data = content.Bytes(); bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		data, err = imageInJSON(data)
+	if form != nil && nextFile(form) != nil {
+		return "", nil, refuse(http.StatusBadRequest, "the form has several files: send one at a time")
+	}
+	data = content.Bytes()
+	if text := bytes.TrimLeft(data, "\uFEFF \t\r\n"); bytes.HasPrefix(text, []byte("{")) {
+		data, err = imageInJSON(text)
 	}
 	return name, data, err
+}
+
+func nextFile(form *multipart.Reader) *multipart.Part {
+	for {
+		if part, err := form.NextPart(); err != nil || part.FileName() != "" {
+			return part
+		}
+	}
 }
 
 func imageInJSON(body []byte) ([]byte, error) {
@@ -84,8 +92,8 @@ func open(name string, data []byte, mostPages int) (*document.Document, error) {
 	switch {
 	case d.Pages > mostPages:
 		err = refuse(http.StatusRequestEntityTooLarge, "%s has %d pages, over the limit of %d", name, d.Pages, mostPages)
-	case d.Pixels > maxPixels:
-		err = refuse(http.StatusRequestEntityTooLarge, "%s has %d million pixels, over the limit of %d million", name, d.Pixels/1e6, maxPixels/1_000_000)
+	case d.Pixels() > maxPixels:
+		err = refuse(http.StatusRequestEntityTooLarge, "%s has %d million pixels, over the limit of %d million", name, d.Pixels()/1e6, maxPixels/1_000_000)
 	default:
 		return d, nil
 	}

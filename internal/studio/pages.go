@@ -26,14 +26,17 @@ func (s *server) withPage(h func(http.ResponseWriter, *http.Request, *workspace.
 	}
 }
 
-// state answers with all that the page shows beside a page's lines. It is asked often, so the pages come only if they have changed.
+// state answers with all that the page shows beside a page's lines. It is asked often, so only the pages that have changed come.
 func (s *server) state(w http.ResponseWriter, r *http.Request) error {
-	version := fmt.Sprint(s.started.UnixMilli(), "-", s.workspace.Changes())
-	state := map[string]any{"version": version, "models": s.models(), "finders": ocr.Finders, "finder": cmp.Or(s.Finder, ocr.Auto), "tuning": s.tuner.now()}
-	if r.URL.Query().Get("since") != version {
-		state["pages"] = append([]workspace.Summary{}, s.workspace.Pages()...)
+	version, since := fmt.Sprint(s.started.UnixMilli(), "-%d"), 0
+	if _, err := fmt.Sscanf(r.URL.Query().Get("since"), version, &since); err != nil {
+		since = -1
 	}
-	return reply(w, state)
+	pages, all, now := s.workspace.Since(since)
+	return reply(w, map[string]any{
+		"version": fmt.Sprintf(version, now), "pages": pages, "all": all,
+		"models": s.models(), "finders": ocr.Finders, "finder": cmp.Or(s.Finder, ocr.Auto), "tuning": s.tuner.now(),
+	})
 }
 
 func (s *server) addFile(w http.ResponseWriter, r *http.Request) error {
@@ -111,10 +114,7 @@ func (s *server) importPAGE(w http.ResponseWriter, r *http.Request, p *workspace
 		}
 	}
 	if p, err = s.workspace.Change(s.ctx, p.ID, func(p *workspace.Page) error {
-		p.Merge(lines)
-		for i := range p.Lines { // they are somebody's work
-			p.Lines[i].Touched = true
-		}
+		p.Import(lines)
 		return nil
 	}); err != nil {
 		return err

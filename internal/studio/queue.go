@@ -3,6 +3,7 @@ package studio
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -61,7 +62,12 @@ func (s *server) readPage(id string) error {
 	}
 	var read *ocr.Page
 	m, failure := s.model(asked.Model)
-	failure = cmp.Or(failure, s.readers.Do(s.ctx, m.location, asked.Finder, func(reader *ocr.Reader) error {
+	failure = cmp.Or(failure, s.readers.Do(s.ctx, m.location, asked.Finder, func(reader *ocr.Reader) (err error) {
+		defer func() { // the page would stay queued, and stop the studio at every start
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("a fault in Akhar: %v", cause)
+			}
+		}()
 		d, err := document.Open(s.workspace.FilePath(asked))
 		if err != nil {
 			return err

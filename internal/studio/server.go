@@ -112,7 +112,11 @@ func (s *server) routes() http.Handler {
 	for pattern, h := range map[string]handler{
 		"GET /health":       func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]string{"status": "ok"}) },
 		"GET /fonts/{name}": serveFont,
-		"POST /ocr":         admit(s.requests, s.readOnce),
+		"GET /ocr": func(w http.ResponseWriter, _ *http.Request) error {
+			w.Header().Set("Allow", http.MethodPost)
+			return refuse(http.StatusMethodNotAllowed, "POST an image or a PDF here")
+		},
+		"POST /ocr": admit(s.requests, s.readOnce),
 
 		"GET /api/state":                        s.state,
 		"POST /api/pages":                       admit(s.uploads, s.addFile),

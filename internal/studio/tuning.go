@@ -65,7 +65,11 @@ func (s *server) model(name string) (offered, error) {
 	if at := slices.IndexFunc(all, func(m offered) bool { return name == "" || m.Name == name }); at >= 0 {
 		return all[at], nil
 	}
-	return offered{}, refuse(http.StatusBadRequest, "there is no model %q", name)
+	names := make([]string, len(all))
+	for i, m := range all {
+		names[i] = m.Name
+	}
+	return offered{}, refuse(http.StatusBadRequest, "model must be one of %v, not %q", names, name)
 }
 
 // tuning is the latest fine-tuning run.

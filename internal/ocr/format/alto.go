@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"image"
+	"path/filepath"
 )
 
 // The elements of ALTO 4.4 that hold lines. Words have no places of their own, so a line is one String.
@@ -67,5 +68,5 @@ func altoOf(r *Result) *altoDocument {
 		}
 		page.PrintSpace.Blocks = append(page.PrintSpace.Blocks, block)
 	}
-	return &altoDocument{Version: "4.4", Unit: "pixel", File: r.File, Page: page}
+	return &altoDocument{Version: "4.4", Unit: "pixel", File: filepath.Base(r.File), Page: page}
 }

@@ -43,9 +43,22 @@ func (n *pageNode) all(name string) (found []*pageNode) {
 // children returns the elements of a name just inside this one, by their index.
 func (n *pageNode) children(name string) []pageNode {
 	own := slices.DeleteFunc(slices.Clone(n.Children), func(c pageNode) bool { return c.XMLName.Local != name })
-	slices.SortStableFunc(own, func(a, b pageNode) int { return cmp.Compare(a.Index, b.Index) })
+	slices.SortStableFunc(own, byIndex)
 	return own
 }
+
+// number gives each region in a reading order its place. Places are negative, so that regions with none come last.
+func (n *pageNode) number(place map[string]int) {
+	if n.Region != "" {
+		place[n.Region] = len(place) - math.MaxInt32
+	}
+	slices.SortStableFunc(n.Children, byIndex)
+	for i := range n.Children {
+		n.Children[i].number(place)
+	}
+}
+
+func byIndex(a, b pageNode) int { return cmp.Compare(a.Index, b.Index) }
 
 // ReadPAGE returns the lines of a PAGE XML file, scaled to an image of the given size.
 func ReadPAGE(r io.Reader, width, height int) ([]ocr.Line, error) {
@@ -53,7 +66,7 @@ func ReadPAGE(r io.Reader, width, height int) ([]ocr.Line, error) {
 	decoder := xml.NewDecoder(textfile.NewReader(r))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	if err := decoder.Decode(&root); err != nil {
-		return nil, fmt.Errorf("not XML: %w", err)
+		return nil, fmt.Errorf("not XML in UTF-8 or UTF-16: %w", err)
 	}
 	pages := root.children("Page")
 	if len(pages) != 1 || pages[0].Width < 1 || pages[0].Height < 1 {
@@ -77,8 +90,8 @@ func ReadPAGE(r io.Reader, width, height int) ([]ocr.Line, error) {
 	}
 
 	regions, place := page.all("TextRegion"), map[string]int{}
-	for _, reference := range page.all("RegionRefIndexed") {
-		place[reference.Region] = reference.Index - math.MaxInt32 // those with no place come last
+	for _, order := range page.children("ReadingOrder") {
+		order.number(place)
 	}
 	slices.SortStableFunc(regions, func(a, b *pageNode) int { return cmp.Compare(place[a.ID], place[b.ID]) })
 	var lines []ocr.Line

@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/xml"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/akhar-ocr/akhar/internal/ocr"
@@ -61,7 +62,7 @@ type (
 
 func pageOf(r *Result) *pageDocument {
 	now := time.Now().UTC().Format(time.RFC3339)
-	page := pageElement{Image: r.File, Width: r.Width, Height: r.Height}
+	page := pageElement{Image: filepath.Base(r.File), Width: r.Width, Height: r.Height}
 	order := &pageOrder{ID: "order"}
 	for p, lines := range r.Paragraphs() {
 		box := boundsOf(lines...)

@@ -34,7 +34,7 @@ import { find, pause } from "./dom.js";
  * @typedef {Summary & {width: number, height: number, lines: Line[]}} Page
  * @typedef {{name: string, from?: string, lines?: number, cer_before?: number, cer_after?: number}} Model
  * @typedef {{running: boolean, share: number, model: string, error?: string}} Tuning
- * @typedef {{version: string, models: Model[], finders: string[], finder: string, tuning: Tuning, pages?: Summary[]}} State
+ * @typedef {{version: string, models: Model[], finders: string[], finder: string, tuning: Tuning, pages: Summary[], all: boolean}} State
  */
 
 /** An answer that is no success. */

@@ -18,7 +18,11 @@ export async function readLine(draft, line, redraw) {
   if (!polygon) return;
   try {
     const place = redraw ? { polygon, baseline: null, body: 0 } : {};
-    draft.change(line, await call("POST", `pages/${draft.page.id}/read-line?${choices()}`, { ...line, ...place }));
+    const asked = draft.line(line.id) ?? line;
+    const read = await call("POST", `pages/${draft.page.id}/read-line?${choices()}`, { ...asked, ...place });
+    const now = draft.line(line.id) ?? line;
+    if (now.text !== asked.text || now.state !== asked.state) return notify("The line was changed while it was being read, so it stays as it is.");
+    draft.change(now, read);
     draft.select(line.id);
   } catch (error) {
     notify(error);

@@ -1,6 +1,6 @@
 // The open page, with the changes that are on their way to the server.
 import { Refusal, call } from "./api.js";
-import { notify, pause } from "./dom.js";
+import { pause } from "./dom.js";
 
 /** @import { Line, Page, Pair } from "./api.js" */
 /** @typedef {{before: Line, after: Line, typed: number}} Step */
@@ -14,11 +14,15 @@ export const unsaved = { count: 0, failing: false, onchange: () => {} };
 export class Draft {
   /** @type {Map<string, Line>} the server's side of each line in conflict */
   conflicts = new Map();
+  /** @type {Map<string, string>} why the server would not take a line */
+  refused = new Map();
   /** @type {string | undefined} */
   selected;
   onchange = () => {};
   /** @type {Set<string>} */
   #dirty = new Set();
+  /** @type {Map<string, number>} the last revision of each line that this tab saved */
+  #saved = new Map();
   /** @type {Step[]} */
   #done = [];
   /** @type {Step[]} */
@@ -62,7 +66,7 @@ export class Draft {
    * @param {Page} page
    */
   refresh(page) {
-    const own = this.page.lines.filter((line) => this.#dirty.has(line.id) || this.conflicts.has(line.id));
+    const own = this.page.lines.filter((line) => this.#dirty.has(line.id) || this.conflicts.has(line.id) || this.refused.has(line.id));
     const newer = (/** @type {Line} */ theirs) => {
       const ours = this.line(theirs.id);
       return ours && (own.includes(ours) || ours.revision > theirs.revision) ? ours : theirs;
@@ -105,9 +109,10 @@ export class Draft {
     const [from, to] = redo ? [step.before, step.after] : [step.after, step.before];
     const now = this.line(to.id) ?? from;
     // What another tab has written since is not ours to undo in silence.
-    if (now.text.trim() !== from.text.trim() && now.state !== "verified") this.conflicts.set(now.id, now);
+    if (now.revision > (this.#saved.get(now.id) ?? Infinity) && !this.#dirty.has(now.id) && !this.conflicts.has(now.id)) this.conflicts.set(now.id, now);
     this.selected = to.id;
     this.#put({ ...to, revision: now.revision });
+    unsaved.onchange();
   }
 
   /**
@@ -141,6 +146,7 @@ export class Draft {
    */
   async #save(id) {
     this.#dirty.add(id);
+    this.refused.delete(id);
     unsaved.count++;
     unsaved.onchange();
     for (let sent = this.line(id); sent; ) {
@@ -166,6 +172,7 @@ export class Draft {
     const now = this.line(sent.id) ?? sent;
     const next = now === sent ? saved : { ...now, revision: saved.revision };
     unsaved.failing = false;
+    this.#saved.set(sent.id, saved.revision);
     if (now === sent) sessionStorage.removeItem(`${this.page.id}/${sent.id}`);
     else sessionStorage.setItem(`${this.page.id}/${sent.id}`, JSON.stringify(next));
     this.#show(next);
@@ -179,7 +186,7 @@ export class Draft {
    */
   async #recover(sent, error) {
     if (!sent) return undefined;
-    if (!(error instanceof Refusal) || error.status >= 500) {
+    if (!(error instanceof Refusal) || error.status >= 500 || error.status === 401) {
       unsaved.failing = true;
       unsaved.onchange();
       await pause(1500);
@@ -191,7 +198,7 @@ export class Draft {
       return this.#confirm(sent, theirs);
     }
     if (theirs) this.conflicts.set(sent.id, theirs);
-    else notify(`Not saved: ${error.message}`);
+    else this.refused.set(sent.id, error.message);
     this.onchange();
     return undefined;
   }

@@ -91,7 +91,9 @@ async function showOpenPage() {
 async function synchronise() {
   /** @type {State} */
   const state = await call("GET", `state?since=${version}`);
-  [version, pages] = [state.version, state.pages ?? pages];
+  // A changed page keeps its place, and a new one comes last.
+  if (state.all || state.pages.length > 0) pages = [...new Map([...(state.all ? [] : pages), ...state.pages].map((page) => [page.id, page])).values()];
+  version = state.version;
   showModels(state);
   await showOpenPage();
   showPages();
@@ -104,7 +106,9 @@ const refresh = () => (turn = turn.then(synchronise).catch(() => {}));
 
 unsaved.onchange = () => {
   const conflicts = [...drafts.values()].some((draft) => draft.conflicts.size > 0);
-  const failure = conflicts ? "A line is not saved: it was changed elsewhere" : unsaved.failing && "Not saved: Akhar does not answer. Trying again…";
+  const [refusal] = [...drafts.values()].flatMap((draft) => [...draft.refused.values()]);
+  const cause = conflicts ? "it was changed elsewhere" : refusal;
+  const failure = cause ? `A line is not saved: ${cause}` : unsaved.failing && "Not saved: Akhar does not answer. Trying again…";
   element("saving").textContent = failure || (unsaved.count > 0 ? "Saving…" : "Saved");
   element("saving").className = failure ? "failing" : "";
 };

@@ -44,6 +44,8 @@ type Line struct {
 	Doubts  [][2]int `json:"doubts"` // ranges of the text's code points
 	State   State    `json:"state"`
 	Touched bool     `json:"touched"` // by a person, so that no later reading replaces it
+	// Imported text gives way to a person or to another import, and not to a reading.
+	Imported bool `json:"imported,omitempty"`
 }
 
 // NewLine returns a line as it was read.
@@ -98,7 +100,11 @@ func (l *Line) below(other *Line) (float64, bool) {
 	return (y - theirs) / max(body, theirBody, 1), 2*(right-left) > min(l.Box[2]-l.Box[0], other.Box[2]-other.Box[0])
 }
 
-func (l *Line) samePlace(other *Line) bool {
-	down, shared := l.below(other)
-	return shared && math.Abs(down) < 0.7
+// covers reports whether the line stands for most of another. A box round several lines stands for none if it is deleted.
+func (l *Line) covers(other *Line) bool {
+	left, right := max(l.Box[0], other.Box[0]), min(l.Box[2], other.Box[2])
+	_, body := l.middle(float64(left))
+	_, theirBody := other.middle(float64(left))
+	down, _ := l.below(other)
+	return 2*(right-left) > other.Box[2]-other.Box[0] && math.Abs(down) < 0.7 && (l.State != Deleted || body < 1.6*theirBody)
 }

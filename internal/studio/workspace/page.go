@@ -81,9 +81,40 @@ func (p *Page) Save(line *Line) error {
 	return nil
 }
 
-// Merge takes a new reading of the page, but keeps every line that a person has touched in its place.
+// Merge takes a new reading of the page, but keeps every line that was touched or imported in its place.
 func (p *Page) Merge(lines []Line) {
-	kept := slices.DeleteFunc(p.Lines, func(l Line) bool { return !l.Touched })
+	p.merge(lines, func(l Line) bool { return l.Touched || l.Imported })
+}
+
+// Import takes lines from elsewhere in the place of those that no person has touched.
+func (p *Page) Import(lines []Line) {
+	for i := range lines {
+		if lines[i].Imported = lines[i].Text != ""; lines[i].Text == illegibleText {
+			lines[i].Text, lines[i].State = "", Illegible
+		}
+	}
+	p.merge(lines, func(l Line) bool { return l.Touched })
+}
+
+func (p *Page) merge(lines []Line, keep func(Line) bool) {
+	var kept, old []Line
+	for _, l := range p.Lines {
+		if keep(l) {
+			kept = append(kept, l)
+		} else {
+			old = append(old, l)
+		}
+	}
+	// A line stays the same line to a tab that still shows the old one. A bare outline takes its text.
+	for i := range lines {
+		l := &lines[i]
+		if at := slices.IndexFunc(old, func(o Line) bool { return o.covers(l) && l.covers(&o) }); at >= 0 {
+			if l.ID, l.Revision = old[at].ID, old[at].Revision; l.Text == "" && l.State == Undecided {
+				l.Text, l.Doubts, l.Confidence, l.Imported = old[at].Text, old[at].Doubts, old[at].Confidence, old[at].Imported
+			}
+			old = slices.Delete(old, at, at+1)
+		}
+	}
 	p.Lines = lines
 	for i := range kept {
 		p.replace(&kept[i])
@@ -92,7 +123,7 @@ func (p *Page) Merge(lines []Line) {
 
 // replace puts a line in the place of the untouched ones that lie where it does.
 func (p *Page) replace(line *Line) {
-	twin := func(l Line) bool { return !l.Touched && l.samePlace(line) }
+	twin := func(l Line) bool { return !l.Touched && (line.Touched || !l.Imported) && line.covers(&l) }
 	at := slices.IndexFunc(p.Lines, twin)
 	if at < 0 {
 		p.insert(line)

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,7 +39,9 @@ type Workspace struct {
 
 	mutex   sync.Mutex
 	pages   map[string]Summary
-	changes int
+	changes int            // counts every change
+	changed map[string]int // that count at each page's last
+	removed int            // and at the last removal
 }
 
 // Open opens a workspace, or makes one in a new or empty folder. One process can have it at a time.
@@ -48,7 +49,7 @@ func Open(ctx context.Context, dir string) (_ *Workspace, err error) {
 	if store.IsS3(dir) {
 		return nil, fmt.Errorf("%s: a workspace is a folder, not in S3", dir)
 	}
-	w := &Workspace{pages: map[string]Summary{}}
+	w := &Workspace{pages: map[string]Summary{}, changed: map[string]int{}}
 	if w.store, err = store.Open(dir); err != nil {
 		return nil, err
 	}
@@ -120,18 +121,25 @@ func (w *Workspace) read(ctx context.Context, id string) (*Page, error) {
 	return &p, nil
 }
 
-// Changes returns a number that grows with each change.
-func (w *Workspace) Changes() int {
+// Since returns the pages that have changed since so many changes, in the order of adding, and the number by now.
+// It returns all pages if the number is negative, or if one has been removed since.
+func (w *Workspace) Since(changes int) (pages []Summary, all bool, now int) {
 	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return w.changes
+	pages, all, now = []Summary{}, changes < w.removed, w.changes
+	for id, p := range w.pages {
+		if all || w.changed[id] > changes {
+			pages = append(pages, p)
+		}
+	}
+	w.mutex.Unlock()
+	slices.SortFunc(pages, func(a, b Summary) int { return cmp.Or(a.Added.Compare(b.Added), a.Number-b.Number) })
+	return pages, all, now
 }
 
 // Pages returns every page, in the order of adding.
 func (w *Workspace) Pages() []Summary {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return slices.SortedFunc(maps.Values(w.pages), func(a, b Summary) int { return cmp.Or(a.Added.Compare(b.Added), a.Number-b.Number) })
+	pages, _, _ := w.Since(-1)
+	return pages
 }
 
 // Page returns a page. If there is none, the error is fs.ErrNotExist.
@@ -168,8 +176,8 @@ func (w *Workspace) write(ctx context.Context, p *Page) error {
 	if err := w.put(ctx, pageKey(p.ID), p); err != nil {
 		return err
 	}
-	w.pages[p.ID] = p.Summary
 	w.changes++
+	w.pages[p.ID], w.changed[p.ID] = p.Summary, w.changes
 	return nil
 }
 
@@ -207,6 +215,7 @@ func (w *Workspace) Remove(ctx context.Context, id string) error {
 	if err == nil {
 		delete(w.pages, id)
 		w.changes++
+		w.removed = w.changes
 	}
 	return err
 }

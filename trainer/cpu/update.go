@@ -32,7 +32,11 @@ func update(op *ops.Update) kernel {
 
 func (o *optimiser) measure(s *share) {
 	from, to := s.part(len(o.grads))
-	s.zeroPartial(1)[0] = vec.Dot(o.grads[from:to], o.grads[from:to])
+	squares := 0.0 // a float32 stops counting small terms once it holds millions
+	for chunk := range slices.Chunk(o.grads[from:to], 1<<14) {
+		squares += float64(vec.Dot(chunk, chunk))
+	}
+	s.zeroPartial(1)[0] = float32(squares)
 }
 
 func (o *optimiser) decide(s *share) {

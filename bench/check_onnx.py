@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,7 +27,9 @@ def tensor(paths: list[Path]) -> NDArray[np.float32]:
 
 
 def read(model: Path, paths: list[Path]) -> list[str]:
-    session = onnxruntime.InferenceSession(str(model))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # more threads only add to its CPU time
+    session = onnxruntime.InferenceSession(str(model), options)
     classes = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     texts = []
     for start in range(0, len(paths), BATCH):
@@ -48,9 +51,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         exported = Path(folder) / "model.onnx"
         subprocess.run([args.akhar, "export", args.model, "--out", exported], check=True)
+        start = os.times()
         theirs = read(exported, paths)
     command = [args.akhar, "read", "--line", "--decode", "ctc", "--model", args.model, *paths]
     ours = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    own_user, own_system, user, system, _ = (after - before for before, after in zip(start, os.times(), strict=True))
+    print(f"lines per CPU second: akhar {len(paths) / (user + system):.0f}, onnxruntime {len(paths) / (own_user + own_system):.0f}")
     different = [(path, a, b) for path, a, b in zip(paths, ours, theirs, strict=True) if a != b]
     for path, a, b in different:
         print(f"{path}: akhar reads {a!r}, and onnxruntime {b!r}")

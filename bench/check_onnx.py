@@ -56,7 +56,8 @@ def main() -> None:
     command = [args.akhar, "read", "--line", "--decode", "ctc", "--model", args.model, *paths]
     ours = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     own_user, own_system, user, system, _ = (after - before for before, after in zip(start, os.times(), strict=True))
-    print(f"lines per CPU second: akhar {len(paths) / (user + system):.0f}, onnxruntime {len(paths) / (own_user + own_system):.0f}")
+    akhar, peer = len(paths) / (user + system), len(paths) / (own_user + own_system)
+    print(f"lines per CPU second: akhar {akhar:.0f}, onnxruntime {peer:.0f}")
     different = [(path, a, b) for path, a, b in zip(paths, ours, theirs, strict=True) if a != b]
     for path, a, b in different:
         print(f"{path}: akhar reads {a!r}, and onnxruntime {b!r}")

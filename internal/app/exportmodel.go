@@ -42,7 +42,7 @@ func ExportModel(ctx context.Context, location, format, out string) (*ModelExpor
 		data, err = m.Encode()
 	}
 	if errors.Is(err, onnx.ErrDrawnOrder) {
-		return nil, fmt.Errorf("%s: %w; make one in logical order, with akhar train DATA --init %[1]s --order logical --out NEW", location, err)
+		return nil, fmt.Errorf("%s: %w; make one in logical order, with akhar train DATA --init %[1]s --order logical --lr 0.002 --out NEW", location, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}

@@ -33,7 +33,7 @@ const DefaultBudget = 4 * time.Minute
 const DefaultPreset, detectorPreset = "small", "dbnet"
 
 // fineTuningSlowdown divides the preset's learning rate, so that a trained model keeps what it knows.
-const fineTuningSlowdown = 10
+const fineTuningSlowdown = 40
 
 var trainerGauges = promauto.NewGaugeVec(prometheus.GaugeOpts{
 	Name: "akhar_trainer_status", Help: "The run's progress, steps, lines, losses, best validation CER, and share of time waiting for data.",

@@ -64,7 +64,7 @@ func trainFlags(cmd *cobra.Command, o *app.TrainOptions) {
 	flags.Var(count(&o.Batch), "batch", "lines in a step (default: the manifest's, or the preset's)")
 	flags.Var(number(&o.Rate), "lr", "peak learning rate (default: the manifest's, or the preset's)")
 	flags.Var(oneOf(&o.Order, script.Drawn, script.Logical), "order", "the order of the tokens; ONNX needs logical (default: the preset's, or that of --init)")
-	flags.StringVar(&o.Init, "init", "", "the `MODEL` to fine-tune, at a tenth of the preset's rate")
+	flags.StringVar(&o.Init, "init", "", "the `MODEL` to fine-tune, at a fortieth of the preset's rate")
 	flags.StringVar(&o.Validation, "val", "", "`DATA` on which to choose the best model (default: the data's own validation splits)")
 	deviceFlag(cmd, &o.Hardware)
 	metricsFlag(cmd, &o.Metrics)

@@ -99,6 +99,7 @@ func TestInChromiumFromUploadToExport(t *testing.T) {
 	b.click("#show-keyboard")
 	b.click("#show-latin")
 	b.click(line(2) + "textarea")
+	b.shoot("editing")
 	b.retype("ꨀꨇ")
 	b.click(`#keyboard [title="U+AA49"]`)
 	b.await(`$("` + line(2) + `.latin").textContent == "akhar"`)
@@ -106,7 +107,6 @@ func TestInChromiumFromUploadToExport(t *testing.T) {
 	b.await(`$(".line.verified") && $(".line.illegible.selected") && $("#saving").textContent == "Saved"`)
 	b.do(chromedp.KeyEvent("z", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	b.await(`!$(".line.illegible") && $("#saving").textContent == "Saved"`)
-	b.shoot("editing")
 	b.do(chromedp.Reload())
 	b.await(`$(".line.verified textarea")?.value == "ꨀꨇꩉ"`)
 

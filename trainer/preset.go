@@ -56,7 +56,8 @@ func LoadPreset(name string) (*Preset, error) {
 		if p.Model.Detector { // it has one loss, and no text
 			p.Model.Order, p.Training.CTCWeight, p.Training.Stages = script.Logical, 1, nil
 		}
-		err = errors.Join(p.Model.Check(), p.Training.check())
+		_, badOrder := script.NewAlphabet("", p.Model.Order)
+		err = errors.Join(p.Model.Check(), badOrder, p.Training.check())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

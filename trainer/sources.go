@@ -1,7 +1,6 @@
 package trainer
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -89,8 +88,11 @@ func (r *run) appointJudge(ctx context.Context, training [][]dataset.Part) (err 
 		if v.Manifest == nil && slices.Contains(r.Work.Data, v.ID) {
 			return fmt.Errorf("--val %s holds the lines that are trained on", v.Location)
 		}
-		if r.judge.splits, err = v.Evaluation(nil); err != nil || r.suits(v) != nil {
-			return cmp.Or(r.suits(v), err)
+		if err := r.suits(v); err != nil {
+			return err
+		}
+		if r.judge.splits, err = v.Evaluation(nil); err != nil {
+			return err
 		}
 		r.Work.Validation = []string{v.ID}
 	} else if r.Init != nil && without != nil {

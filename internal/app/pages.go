@@ -48,8 +48,11 @@ func (e *Engine) Open(ctx context.Context, alone bool) (*Readers, error) {
 	if _, err := r.model(ctx, e.Model); err != nil {
 		return nil, err
 	}
-	detector, err := builtIn(weights.Detector)
-	if e.Detector != "" {
+	var detector *storedModel
+	var err error
+	if e.Detector == "" {
+		detector, err = builtIn(weights.Detector)
+	} else {
 		detector, err = loadModel(ctx, e.Detector)
 	}
 	if err != nil {

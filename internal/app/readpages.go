@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -34,7 +35,12 @@ func ReadPages(ctx context.Context, e *Engine, paths []string, f format.Format, 
 		return err
 	}
 	defer readers.Close()
-	p := &pageWriter{format: f, out: out, stdout: w, names: format.Names{}, roots: paths}
+	p := &pageWriter{format: f, out: out, stdout: w, names: format.Names{}}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			p.folders = append(p.folders, path)
+		}
+	}
 	if out != "" { // on stdout, the text shows the progress
 		p.bar = progress.Start("read", len(files))
 		defer p.bar.Done()
@@ -90,7 +96,7 @@ type pageWriter struct {
 	stdout              io.Writer
 	bar                 *progress.Bar
 	names               format.Names
-	roots               []string // as they were named
+	folders             []string // those that were named
 	pages, failed, kept int
 }
 
@@ -128,8 +134,8 @@ func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Do
 
 // nameOf returns a file's name, after those of any folders between it and the one that was named.
 func (p *pageWriter) nameOf(file string) string {
-	for _, root := range p.roots {
-		if inside, err := filepath.Rel(root, file); err == nil && inside != "." && filepath.IsLocal(inside) {
+	for _, folder := range p.folders {
+		if inside, err := filepath.Rel(folder, file); err == nil && inside != "." && filepath.IsLocal(inside) {
 			return strings.ReplaceAll(inside, string(filepath.Separator), "_")
 		}
 	}

@@ -165,10 +165,8 @@ func (o *TrainOptions) job(ctx context.Context) (*trainer.Job, error) {
 		if err != nil {
 			return nil, err
 		}
-		job.Init, recipe.LearningRate = first.Model, recipe.LearningRate/fineTuningSlowdown
-	}
-	if job.Init != nil {
-		preset.Model = job.Init.Config
+		job.Init, preset.Model = first.Model, first.Model.Config
+		recipe.LearningRate /= fineTuningSlowdown
 	}
 	preset.Model.Order = cmp.Or(o.Order, preset.Model.Order)
 	slog.Info("settings", "preset", name,

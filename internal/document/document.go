@@ -56,8 +56,11 @@ func named(path string, err error) error {
 
 // isPDF looks for the mark, which may follow other bytes.
 func isPDF(data []byte) bool {
+	if !bytes.Contains(data[:min(len(data), 1024)], []byte("%PDF-")) {
+		return false
+	}
 	_, _, err := picture.Size(data)
-	return err != nil && bytes.Contains(data[:min(len(data), 1024)], []byte("%PDF-"))
+	return err != nil
 }
 
 // FromBytes is Open for a file's content.

@@ -69,7 +69,7 @@ func LayOut(config Config, alphabet *script.Alphabet) (*Model, error) {
 
 func (m *Model) values(p Param) []float32 { return m.Weights[p.Off:][:p.Size()] }
 
-// New returns an untrained model .
+// New returns an untrained model.
 func New(config Config, alphabet *script.Alphabet, seed uint64) (*Model, error) {
 	m, err := LayOut(config, alphabet)
 	if err != nil {

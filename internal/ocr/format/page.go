@@ -38,12 +38,11 @@ type (
 		Region string `xml:"regionRef,attr"`
 	}
 	pageRegion struct {
-		ID      string `xml:"id,attr"`
-		Type    string `xml:"type,attr"`
-		Coords  pagePoints
-		Regions []pageRegion `xml:"TextRegion"`
-		Lines   []pageLine   `xml:"TextLine"`
-		Text    []pageText   `xml:"TextEquiv"`
+		ID     string `xml:"id,attr"`
+		Type   string `xml:"type,attr"`
+		Coords pagePoints
+		Lines  []pageLine `xml:"TextLine"`
+		Text   []pageText `xml:"TextEquiv"`
 	}
 	pageLine struct {
 		ID       string `xml:"id,attr"`

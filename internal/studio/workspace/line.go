@@ -66,7 +66,6 @@ var lineID = regexp.MustCompile(`^[a-z0-9]{1,32}$`)
 // Check returns an error unless the line could be one of a page. It sets its box from its polygon.
 func (l *Line) Check(p *Page) error {
 	l.Outline(l.Polygon)
-	whole := image.Rect(0, 0, p.Width, p.Height)
 	inside := func(point [2]int) bool {
 		return image.Pt(point[0], point[1]).In(image.Rect(0, 0, p.Width+1, p.Height+1))
 	}
@@ -77,7 +76,7 @@ func (l *Line) Check(p *Page) error {
 		return fmt.Errorf("%q is no state of a line", l.State)
 	case len(l.Text) > maxTextBytes || strings.ContainsFunc(l.Text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
 		return fmt.Errorf("a line's text is one row of at most %d bytes", maxTextBytes)
-	case len(points) > maxPoints || len(l.Doubts) > maxTextBytes || l.Polygon.Bounds().Empty() || l.Body < 0 || l.Body > whole.Dy() ||
+	case len(points) > maxPoints || len(l.Doubts) > maxTextBytes || l.Polygon.Bounds().Empty() || l.Body < 0 || l.Body > p.Height ||
 		slices.ContainsFunc(points, func(point [2]int) bool { return !inside(point) }):
 		return fmt.Errorf("a line's outline lies within its page, and has at most %d points", maxPoints)
 	}

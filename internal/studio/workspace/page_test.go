@@ -12,7 +12,7 @@ import (
 
 func boxed(text string, box image.Rectangle) Line {
 	read := ocr.Line{Text: text}
-	read.Outline(picture.Points{{box.Min.X, box.Min.Y}, {box.Max.X, box.Min.Y}, {box.Max.X, box.Max.Y}, {box.Min.X, box.Max.Y}})
+	read.Outline(picture.Corners(box))
 	return NewLine(read)
 }
 

@@ -32,11 +32,13 @@ test-portable:
 steps: build
 	go build -o bin/steps ./bench/steps
 	rm -rf bin/lines && bin/akhar synth v25 --lines 4000 --out bin/lines
+	rm -rf bin/tiles && bin/akhar synth pages --lines 600 --out bin/tiles
 
 check-torch: steps
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset svtr -batch 5 -lines 10
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset large -batch 3 -lines 3
+	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/tiles -preset dbnet -batch 3 -lines 6
 
 # ONNX_MODEL reads 1,000 Telugu lines, at the height that RapidOCR feeds it, alike in both.
 ONNX_MODEL ?= telugu

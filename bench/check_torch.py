@@ -8,20 +8,16 @@ import tempfile
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
-from torch_model import Optimiser, Recogniser, Tensors, losses, run_steps
+from fixture import Tensors, run_steps
+from torch_model import build, losses
+from torch_optimiser import Optimiser, gradient
 
 
 def worst(ours: Tensors, theirs: Tensors) -> float:
     """Return the largest error of any tensor, relative to its norm or to a thousandth of the largest."""
     floor = max(float(value.norm()) for value in theirs.values()) / 1000
     return max(float((ours[name] - value).norm()) / max(float(value.norm()), floor) for name, value in theirs.items())
-
-
-def gradient(weight: Tensor) -> Tensor:
-    assert weight.grad is not None
-    return weight.grad
 
 
 def main() -> None:
@@ -33,15 +29,11 @@ def main() -> None:
         fixture = run_steps(args.steps, args.data, Path(folder), ["-batch", "11", "-lines", "55", *passed_on])
     report, sets, batch = fixture.report, fixture.sets, fixture.batches[0]
 
-    network = Recogniser(fixture.config, sets[""], exact=True)
-    ctc, attention = losses(network, batch)
-    share, tokens = report["settings"]["ctc_weight"], int(batch.lengths.sum())
-    torch.autograd.backward(share * ctc + (1 - share) * attention)
-    errors = {
-        "CTC loss": abs(ctc.item() / tokens / report["ctc"] - 1),
-        "attention loss": abs(attention.item() / tokens / report["attention"] - 1),
-        "gradients": worst(sets["gradient"], {name: gradient(w) for name, w in network.weights.items()}),
-    }
+    network, tokens = build(fixture.config, sets[""], exact=True), int(batch.lengths.sum())
+    parts = losses(network, batch, report["settings"]["ctc_weight"])
+    torch.autograd.backward(parts.pop("total"))
+    errors = {f"{name} loss": abs(loss.item() / tokens / report[name] - 1) for name, loss in parts.items()}
+    errors["gradients"] = worst(sets["gradient"], {name: gradient(w) for name, w in network.weights.items()})
 
     # The update starts from Akhar's own gradients, because Adam magnifies rounding in the tiny ones.
     optimiser = Optimiser(network.weights, report["settings"], report["rate"])

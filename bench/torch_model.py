@@ -1,80 +1,14 @@
-"""Akhar's recogniser and optimiser in PyTorch, as a reference and as a peer for speed."""
+"""Akhar's networks in PyTorch, as a reference and as a peer for speed."""
 
 from __future__ import annotations
 
-import base64
-import json
-import math
-import subprocess
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
 from torch import Tensor
 from torch.nn import functional
 
-Tensors = dict[str, Tensor]
-
-
-@dataclass
-class Batch:
-    """Padded lines. A label's length counts its closing 0."""
-
-    pixels: Tensor
-    widths: Tensor
-    tokens: Tensor
-    lengths: Tensor
-
-    def to(self, device: str) -> Batch:
-        return Batch(*(tensor.to(device) for tensor in (self.pixels, self.widths, self.tokens, self.lengths)))
-
-
-@dataclass
-class Fixture:
-    """What bench/steps measured and wrote."""
-
-    report: dict[str, Any]
-    config: dict[str, Any]
-    sets: dict[str, Tensors]  # "" for the weights, and "gradient", "after", "momentum", "variance"
-    batches: list[Batch]
-
-
-def to_torch(value: Tensor) -> Tensor:
-    """Turn a weight of shape [across, down, in, out] into the layout that PyTorch is fastest with."""
-    if value.dim() < 4:
-        return value
-    if value.shape[:2] == (1, 1):
-        return value[0, 0].T.contiguous()
-    return value.permute(3, 2, 1, 0).contiguous(memory_format=torch.channels_last)
-
-
-def pad(lines: list[dict[str, Any]]) -> Batch:
-    """Stack lines, with as little padding as can be."""
-    widths = torch.tensor([line["Image"]["W"] for line in lines])
-    lengths = torch.tensor([len(line["Tokens"]) + 1 for line in lines])
-    pixels = torch.zeros(len(lines), 1, lines[0]["Image"]["H"], int(widths.max()))
-    tokens = torch.zeros(len(lines), int(lengths.max()), dtype=torch.long)
-    for i, line in enumerate(lines):
-        raw = torch.frombuffer(bytearray(base64.b64decode(line["Image"]["Pix"])), dtype=torch.uint8)
-        pixels[i, 0, :, : widths[i]] = raw.view(pixels.shape[2], -1) / 128
-        tokens[i, : lengths[i] - 1] = torch.tensor(line["Tokens"])
-    return Batch(pixels.contiguous(memory_format=torch.channels_last), widths, tokens, lengths)
-
-
-def run_steps(program: Path, data: Path, folder: Path, arguments: list[str]) -> Fixture:
-    """Run bench/steps, and load what it wrote."""
-    command = [str(program.resolve()), "-data", str(data), "-out", str(folder), *arguments]
-    report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    sets: dict[str, Tensors] = {}
-    with safe_open(folder / "model.safetensors", "pt") as file:
-        config = json.loads(file.metadata()["config"])
-        for key in file.keys():  # noqa: SIM118 (the file is no mapping)
-            prefix, _, name = key.rpartition("/")
-            sets.setdefault(prefix, {})[name] = to_torch(file.get_tensor(key))
-    batches = [pad(lines) for lines in json.loads((folder / "batches.json").read_text())]
-    return Fixture(report, config, sets, batches)
+from fixture import Batch, Tensors
 
 
 def positions(x: Tensor) -> Tensor:
@@ -89,8 +23,8 @@ def used(lengths: Tensor, width: int) -> Tensor:
     return torch.arange(width, device=lengths.device) < lengths[:, None]
 
 
-class Recogniser:
-    """The network, over a dictionary of weights.
+class Network:
+    """The layers that both networks have, over a dictionary of weights.
 
     With exact set it zeroes the padding between layers, as Akhar's results require.
     A benchmark leaves that out, in PyTorch's favour.
@@ -106,6 +40,10 @@ class Recogniser:
     def linear(self, name: str, x: Tensor) -> Tensor:
         return functional.linear(x, *self.pair(name))
 
+    def mix(self, name: str, x: Tensor) -> Tensor:
+        """Apply a linear layer to an image's channels."""
+        return self.linear(name, x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+
     def norm(self, name: str, x: Tensor) -> Tensor:
         return functional.layer_norm(x, x.shape[-1:], self.weights[name + ".gain"], self.weights[name + ".bias"])
 
@@ -119,6 +57,46 @@ class Recogniser:
     def excite(self, name: str, x: Tensor, widths: Tensor) -> Tensor:
         mean = (x * used(widths, x.shape[3])[:, None, None]).sum((2, 3)) / (widths * x.shape[2])[:, None]
         return x * self.linear(name + ".excite", self.linear(name + ".squeeze", mean).relu()).sigmoid()[..., None, None]
+
+    def stem(self, x: Tensor, widths: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """Return each layer's output, with its lines' widths."""
+        outputs = []
+        for i, layer in enumerate(self.config["stem"]):
+            name = f"stem.{i}"
+            if layer.get("separable"):
+                x = self.conv(name + ".depthwise", x, widths, layer["stride"])
+                x = self.mix(name, x).relu()
+            else:
+                x = self.conv(name, x, widths, layer["stride"]).relu()
+            widths = (widths + layer["stride"][1] - 1) // layer["stride"][1]
+            if layer.get("excite"):
+                x = self.excite(name, x, widths)
+            outputs.append((x, widths))
+        return outputs
+
+
+class Detector(Network):
+    """The DBNet."""
+
+    def __call__(self, pixels: Tensor, widths: Tensor, targets: Tensor, _: Tensor) -> tuple[Tensor, ...]:
+        """Return the summed loss."""
+        by_height = {x.shape[2]: (x, w) for x, w in self.stem(pixels, widths) if 4 * x.shape[2] <= pixels.shape[2]}
+        x = None
+        for i, (level, widths) in reversed(list(enumerate(by_height.values()))):
+            merged = self.mix(f"pyramid.{i}.lateral", level)
+            if x is not None:
+                merged = merged + functional.interpolate(x, scale_factor=2.0)[..., : merged.shape[2], : merged.shape[3]]
+            x = self.conv(f"pyramid.{i}", merged, widths, [1, 1]).relu()
+        assert x is not None
+        logits = self.mix("head", x).permute(0, 3, 2, 1).reshape(targets.shape).float()
+        (p, t), (band, threshold) = logits.sigmoid().unbind(2), (targets / 255).unbind(2)
+        surprise = functional.binary_cross_entropy_with_logits
+        binary = surprise(50 * (p - t), band.round(), reduction="sum")
+        return (surprise(logits[..., 0], band, reduction="sum") + 0.1 * binary + 2 * (t - threshold).abs().sum(),)
+
+
+class Recogniser(Network):
+    """The joint CTC and attention model."""
 
     def feed_forward(self, name: str, x: Tensor, swiglu: bool = False) -> Tensor:
         normal = self.norm(name + ".norm", x)
@@ -136,16 +114,7 @@ class Recogniser:
         return self.linear(name + ".out", y.transpose(1, 2).flatten(2))
 
     def encode(self, x: Tensor, widths: Tensor) -> tuple[Tensor, Tensor]:
-        for i, layer in enumerate(self.config["stem"]):
-            name = f"stem.{i}"
-            if layer.get("separable"):
-                x = self.conv(name + ".depthwise", x, widths, layer["stride"])
-                x = self.linear(name, x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2).relu()
-            else:
-                x = self.conv(name, x, widths, layer["stride"]).relu()
-            widths = (widths + layer["stride"][1] - 1) // layer["stride"][1]
-            if layer.get("excite"):
-                x = self.excite(name, x, widths)
+        *_, (x, widths) = self.stem(x, widths)
         x = self.linear("project", x.permute(0, 3, 2, 1).flatten(2))
         for i in range(self.config["blocks"]):
             h = self.norm(f"blocks.{i}.norm", x).transpose(1, 2)[:, :, None]
@@ -178,67 +147,25 @@ class Recogniser:
         return self.linear("decoder.head", self.norm("decoder.norm", x))
 
     def __call__(self, pixels: Tensor, widths: Tensor, tokens: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
-        """Return CTC's log-probabilities, each line's number of frames, and the summed attention loss."""
+        """Return CTC's log-probabilities, and the summed attention loss."""
         features, widths = self.encode(pixels, widths)
         frames = self.config["frames"]
         logits = self.linear("ctc", features).unflatten(2, (frames, -1)).flatten(1, 2)
         targets = torch.where(used(lengths, tokens.shape[1]), tokens, -100)
         following = self.decode(features, widths, tokens).float()
         attention = functional.cross_entropy(following.flatten(0, 1), targets.flatten(), reduction="sum")
-        return logits.float().log_softmax(2).transpose(0, 1), widths * frames, attention
+        return logits.float().log_softmax(2).transpose(0, 1), attention
 
 
-def losses(network: Any, batch: Batch) -> tuple[Tensor, Tensor]:
-    """Return the CTC and attention losses, summed over the batch."""
-    log_probabilities, frames, attention = network(batch.pixels, batch.widths, batch.tokens, batch.lengths)
-    ctc = functional.ctc_loss(log_probabilities, batch.tokens, frames, batch.lengths - 1, reduction="sum")
-    return ctc, attention
+def build(config: dict[str, Any], weights: Tensors, exact: bool) -> Network:
+    return (Detector if config.get("detector") else Recogniser)(config, weights, exact)
 
 
-def orthogonalise(x: Tensor) -> Tensor:
-    """Take three Newton-Schulz steps on a stack of wide matrices."""
-    x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
-    for _ in range(3):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.7750, alpha=2.0315), x, beta=3.4445)
-    return x
-
-
-class Optimiser:
-    """Muon for the inner matrices, in stacks of one shape, and fused AdamW for the rest."""
-
-    def __init__(self, weights: Tensors, settings: dict[str, float], rate: float) -> None:
-        self.weights, self.settings, self.rate = weights, settings, rate
-        outer = ("stem.0.", "ctc.", "decoder.head.")
-        inner = {n: w for n, w in weights.items() if not n.startswith(outer) and ".depthwise." not in n}
-        self.muon = {n: w for n, w in inner.items() if n.endswith(".weight")}
-        self.momentum = {name: torch.zeros_like(w) for name, w in self.muon.items()}
-        self.stacks: dict[torch.Size, list[str]] = {}
-        for name, weight in self.muon.items():
-            self.stacks.setdefault(weight.shape, []).append(name)
-        rest = [w for name, w in weights.items() if name not in self.muon]
-        groups = [
-            {"params": [w for w in rest if w.dim() > 1], "weight_decay": settings["weight_decay"]},
-            {"params": [w for w in rest if w.dim() == 1], "weight_decay": 0},
-        ]
-        self.adam = torch.optim.AdamW(groups, rate * settings["adam_ratio"], (0.9, 0.98), fused=True)
-
-    @torch.no_grad()
-    def step(self) -> None:
-        torch.nn.utils.clip_grad_norm_(list(self.weights.values()), self.settings["clip"], foreach=True)
-        for shape, names in self.stacks.items():
-            directions = []
-            for name in names:
-                grad = self.weights[name].grad
-                assert grad is not None
-                self.momentum[name].mul_(0.95).add_(grad)
-                directions.append(grad.add(self.momentum[name], alpha=0.95).flatten(1))
-            x = torch.stack(directions)
-            x = orthogonalise(x) if x.shape[1] <= x.shape[2] else orthogonalise(x.mT).mT
-            scale = self.rate * 0.2 * math.sqrt(max(x.shape[1:]))
-            for name, direction in zip(names, x, strict=True):
-                weight = self.weights[name].mul_(1 - self.rate * self.settings["weight_decay"])
-                weight.sub_(direction.reshape(shape), alpha=scale)
-        self.adam.step()
-        for weight in self.weights.values():
-            weight.grad = None
+def losses(network: Any, batch: Batch, ctc_weight: float) -> dict[str, Tensor]:
+    """Return the batch's summed losses, under the names that Akhar reports, and their weighted total."""
+    outputs = network(batch.pixels, batch.widths, batch.tokens, batch.lengths)
+    if len(outputs) == 1:
+        return {"ctc": outputs[0], "total": outputs[0]}
+    log_probabilities, attention = outputs
+    ctc = functional.ctc_loss(log_probabilities, batch.tokens, batch.frames, batch.label_lengths, reduction="sum")
+    return {"ctc": ctc, "attention": attention, "total": ctc_weight * ctc + (1 - ctc_weight) * attention}

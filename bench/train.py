@@ -11,16 +11,18 @@ from typing import Any
 
 import torch
 
-from torch_model import Batch, Fixture, Optimiser, Recogniser, losses, run_steps
+from fixture import Batch, Fixture, run_steps
+from torch_model import build, losses
+from torch_optimiser import Optimiser
 
 
 def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bool, half: bool) -> float:
     """Return lines a second on the second round through the batches, which are on the device already."""
     settings, gpu = fixture.report["settings"], device == "cuda"
-    model = Recogniser(fixture.config, {name: w.to(device) for name, w in fixture.sets[""].items()}, exact=False)
+    model = build(fixture.config, {name: w.to(device) for name, w in fixture.sets[""].items()}, exact=False)
     optimiser = Optimiser(model.weights, settings, fixture.report["rate"])
     network: Any = torch.compile(model, dynamic=False, mode="reduce-overhead" if gpu else None) if compiled else model
-    batches = [batch.to(device) for batch in batches]
+    batches, step = [batch.to(device) for batch in batches], optimiser.recorded() if gpu else optimiser.step
     # A T4 has no bf16. Its fp16 goes without loss scaling here, which only saves PyTorch time.
     dtype = torch.float16 if gpu and torch.cuda.get_device_capability()[0] < 8 else torch.bfloat16
     for _ in range(2):
@@ -28,11 +30,10 @@ def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bo
         for batch in batches:
             torch.compiler.cudagraph_mark_step_begin()
             with torch.autocast(device, dtype, enabled=half):
-                ctc, attention = losses(network, batch)
-                loss = settings["ctc_weight"] * ctc + (1 - settings["ctc_weight"]) * attention
+                loss = losses(network, batch, settings["ctc_weight"])["total"]
             torch.autograd.backward(loss / batch.lengths.sum())
             with torch.autocast(device, dtype, enabled=half):
-                optimiser.step()
+                step()
         loss.item()  # waits for the device
     return sum(len(batch.widths) for batch in batches) / (time.perf_counter() - start)
 
@@ -56,7 +57,7 @@ def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
             # torch.compile fails on this model with a varying width, and takes a minute for each fixed one.
             # So it is credited, on all batches, with what it gains on the batch of median width.
             median = sorted(fixture.batches, key=lambda batch: batch.pixels.shape[3])[len(fixture.batches) // 2]
-            repeated = [median] * (50 if device == "cuda" else 512 // len(median.widths))
+            repeated = [median] * (50 if device == "cuda" else max(len(fixture.batches) // 4, 2))
             eager, compiled = (torch_rate(fixture, repeated, device, mode, half) for mode in (False, True))
             rates.append(rates[-1] * compiled / eager)
             print(f"{setting}, compiled: {rates[-1]:.0f} lines/s", flush=True)
@@ -67,27 +68,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", type=Path, help="the program built from bench/steps")
     parser.add_argument("data", type=Path, help="a dataset")
-    parser.add_argument("--gpu", type=Path, metavar="LOG", help="use the GPU; LOG ends with what akhar train --json printed")
+    parser.add_argument("--gpu", action="store_true")
+    parser.add_argument("--log", type=Path, help="take Akhar's rate from the end of what akhar train --json printed")
     parser.add_argument("--rehearse", action="store_true", help="take two lines, and keep PyTorch eager and on the CPU")
-    args, passed_on = parser.parse_known_args()
-    sizes, lines, device = [16, 64], 2048, "cpu"
-    if args.gpu:
-        sizes, device, passed_on = [64], "cuda", [*passed_on, "-gpu"]
+    parser.add_argument("--preset", default="small")
+    parser.add_argument("--batches", type=int, nargs="+", default=[16, 64], help="the sizes to compare")
+    parser.add_argument("--lines", type=int, default=2048, help="in all batches of a size")
+    parser.add_argument("--eager", action="store_true", help="leave torch.compile out")
+    args = parser.parse_args()
+    sizes, lines, device = args.batches, args.lines, "cuda" if args.gpu else "cpu"
     if args.rehearse:
         sizes, lines, device = [2], 2, "cpu"
     ratios = []
     for size in sizes:
         print(f"batches of {size}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            arguments = ["-batch", str(size), "-lines", str(lines), *passed_on]
+            arguments = ["-batch", str(size), "-lines", str(lines), "-preset", args.preset, f"-gpu={args.gpu}"]
             fixture = run_steps(args.steps, args.data, Path(folder), arguments)
         ours = fixture.report["lines_per_second"]
         print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s", flush=True)
-        if args.gpu:
-            run = json.loads(args.gpu.read_text().splitlines()[-1])
+        if args.log:
+            run = json.loads(args.log.read_text().splitlines()[-1])
             ours = run["lines_per_second"]
             print(f"  akhar train, loader included: {ours:.0f} lines/s, {run['wait_share']:.1%} of the time waiting")
-        ratios.append(ours / best_rate(fixture, device, not args.rehearse))
+        ratios.append(ours / best_rate(fixture, device, not (args.rehearse or args.eager)))
         print(f"  Akhar is {ratios[-1]:.2f} times PyTorch's best", flush=True)
     print(f"ratio {min(ratios):.2f}")
 

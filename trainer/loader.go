@@ -1,9 +1,7 @@
 package trainer
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -116,16 +114,7 @@ func (l *loader) prepare(ctx context.Context, w *window) error {
 	})
 	b.lines, b.size, b.next = slices.Grow(b.lines[:0], len(lines))[:len(lines)], w.batches[w.at.Batch].size, w.at
 	b.next.Batch++
-	for i := 0; i < len(lines) && !l.model.Config.Detector; i++ {
-		if b.lines[i].Tokens, err = l.model.Alphabet.Encode(lines[i].Label); err != nil {
-			return fmt.Errorf("%s: %w", lines[i].Key, err)
-		}
-	}
-	errs := make([]error, len(lines))
-	l.crew.each(len(lines), func(h *hand, i int) {
-		_, errs[i] = h.prepare(&b.lines[i], lines[i], &l.model.Config, l.seed, uint64(w.at.Epoch))
-	})
-	if err := cmp.Or(errs...); err != nil {
+	if err := l.crew.teach(b.lines, lines, l.model, l.seed, uint64(w.at.Epoch)); err != nil {
 		return err
 	}
 	return send(ctx, l.ready, b)

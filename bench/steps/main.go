@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
-	"github.com/akhar-ocr/akhar/internal/picture"
 	"github.com/akhar-ocr/akhar/internal/script"
 	"github.com/akhar-ocr/akhar/manifest"
 	"github.com/akhar-ocr/akhar/trainer"
@@ -46,7 +45,7 @@ func main() {
 	flag.Parse()
 
 	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
-	m := must(model.New(preset.Model, must(script.NewAlphabet(data.Alphabet, preset.Model.Order)), 1))
+	m := must(model.New(preset.Model, must(script.NewAlphabet(data.Alphabet, cmp.Or(preset.Model.Order, script.Drawn))), 1))
 	batches := prepare(data, m, *lines, *size)
 	var device ops.Device = cpu.New(*threads)
 	if *gpu {
@@ -92,17 +91,13 @@ func main() {
 
 // prepare returns batches as the loader makes them: sixteen at a time, sorted by width.
 func prepare(data *dataset.Data, m *model.Model, count, size int) [][]model.Line {
-	var developer dataset.Developer
-	var preparer picture.Preparer
-	var lines []model.Line
-	for parts := must(data.Split(manifest.Train)); len(lines) < count; parts = parts[1:] {
-		for _, stored := range must(parts[0].Read(context.Background())) {
-			line := model.Line{Tokens: must(m.Alphabet.Encode(stored.Label))}
-			must(preparer.Prepare(&line.Image, must(developer.Develop(&stored)), m.Config.Height, m.Config.MinWidth(line.Tokens)))
-			lines = append(lines, line)
+	var stored []*dataset.Line
+	for parts := must(data.Split(manifest.Train)); len(stored) < count; parts = parts[1:] {
+		for _, line := range must(parts[0].Read(context.Background())) {
+			stored = append(stored, &line)
 		}
 	}
-	lines = lines[:count]
+	lines := must(trainer.Prepare(m, stored[:count], runtime.GOMAXPROCS(0)))
 	for bucket := range slices.Chunk(lines, 16*size) {
 		slices.SortFunc(bucket, func(a, b model.Line) int { return cmp.Compare(b.Image.W, a.Image.W) })
 	}

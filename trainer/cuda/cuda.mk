@@ -40,7 +40,7 @@ gpu-check:
 	$(CUDA_ENV) go build -tags cuda -ldflags=-s -o bin/gpu-check/ ./cmd/akhar ./bench/steps
 	$(CUDA_ENV) go test -c -tags cuda -ldflags=-s -o bin/gpu-check/ ./trainer/cuda
 	cp bench/gpu-check bin/gpu-check/run
-	cp bench/train.py bench/torch_model.py bin/gpu-check/
+	cp bench/train.py bench/fixture.py bench/torch_*.py bin/gpu-check/
 	cp -rL $(CUDA_HOME)/compute-sanitizer bin/gpu-check/sanitizer || echo "no compute-sanitizer in CUDA_HOME; the bundle will look on the PATH"
 	rm -rf bin/gpu-check/sanitizer/docs bin/gpu-check/sanitizer/include bin/gpu-check/sanitizer/x86
 	tar -C bin -czf bin/gpu-check.tar.gz gpu-check

@@ -175,6 +175,17 @@ func TestTwoGPUsEqualOne(t *testing.T) {
 	wantClose(t, "updates", moved, wantMoved, 0.01)
 }
 
+// This takes NCCL's own calls on a machine with one GPU.
+func TestAGroupOfOneEqualsNoGroup(t *testing.T) {
+	gpu := openGPU(t, 0)
+	want, _ := train(newTeam(t, gpu))
+	team := newTeam(t, gpu)
+	Check(team.Join(t.Context(), Must(team.NewGroup()), 0, 1))
+	if moved, _ := train(team); !slices.Equal(moved, want) {
+		t.Error("the two differ")
+	}
+}
+
 func TestAnUpdateThatIsNotFiniteIsLeftOut(t *testing.T) {
 	team, lines := newTeam(t, openGPU(t, 0)), modeltest.Lines(8)
 	lines[0].Tokens = []int32{1, 1, 1}

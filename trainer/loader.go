@@ -12,8 +12,8 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
-// readyBatches is the number of batches that are prepared ahead.
-const readyBatches = 4
+// readyBatches is the number of batches that are prepared ahead, all at once, so that no core waits for a batch's last line.
+const readyBatches = 6
 
 // position is a batch's place in the order of training. With the seed, it is all of a loader's state.
 type position struct {
@@ -27,16 +27,19 @@ type batch struct {
 	lines []model.Line // this rank's
 	size  int          // over all ranks
 	next  position
+
+	crew     crew
+	prepared chan error
 }
 
 // loader feeds training. It holds two windows of shards at most: one in use, and one on its way.
 type loader struct {
-	parts []dataset.Part
-	size  int // of a batch
-	seed  uint64
-	place place
-	model *model.Model
-	crew  crew
+	parts   []dataset.Part
+	size    int // of a batch
+	seed    uint64
+	place   place
+	model   *model.Model
+	threads int
 	// scored has the labels that validation reads. Lines that repeat one are left out of their batch.
 	scored   map[string]bool
 	heldBack bool // that is as intended
@@ -62,7 +65,7 @@ func merge(sources [][]dataset.Part) (parts []dataset.Part) {
 func (l *loader) start(ctx context.Context, from position) {
 	l.ready, l.spent = make(chan *batch, readyBatches), make(chan *batch, readyBatches+1)
 	for range cap(l.spent) {
-		l.spent <- &batch{}
+		l.spent <- &batch{crew: make(crew, l.threads), prepared: make(chan error, 1)}
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	windows := make(chan window)
@@ -100,7 +103,7 @@ func send[T any](ctx context.Context, to chan<- T, v T) error {
 	return ctx.Err()
 }
 
-// prepare makes the window's next batch ready.
+// prepare starts on the window's next batch.
 func (l *loader) prepare(ctx context.Context, w *window) error {
 	b, err := receive(ctx, l.spent)
 	if err != nil {
@@ -114,8 +117,17 @@ func (l *loader) prepare(ctx context.Context, w *window) error {
 	})
 	b.lines, b.size, b.next = slices.Grow(b.lines[:0], len(lines))[:len(lines)], w.batches[w.at.Batch].size, w.at
 	b.next.Batch++
-	if err := l.crew.teach(b.lines, lines, l.model, l.seed, uint64(w.at.Epoch)); err != nil {
-		return err
-	}
+	go func() { b.prepared <- b.crew.teach(b.lines, lines, l.model, l.seed, uint64(b.next.Epoch)) }()
 	return send(ctx, l.ready, b)
+}
+
+// next returns the next batch, which goes to l.spent when it has been used.
+func (l *loader) next(ctx context.Context) (*batch, error) {
+	b, err := receive(ctx, l.ready)
+	if err != nil {
+		return nil, err
+	} else if b == nil {
+		return nil, l.err
+	}
+	return b, <-b.prepared
 }

@@ -64,11 +64,9 @@ func (r *run) loop(ctx context.Context) error {
 
 func (r *run) step(ctx context.Context) error {
 	asked := time.Now()
-	b, err := receive(ctx, r.loader.ready)
+	b, err := r.loader.next(ctx)
 	if err != nil {
 		return err
-	} else if b == nil {
-		return r.loader.err
 	}
 	r.waited += time.Since(asked)
 

@@ -134,7 +134,7 @@ func Train(ctx context.Context, job *Job) (*Status, error) {
 	ctx, release := r.workingContext()
 	defer release()
 	r.loader = &loader{
-		parts: r.parts, size: job.Preset.Training.Batch, seed: job.Seed, model: start.Model, crew: make(crew, job.Threads),
+		parts: r.parts, size: job.Preset.Training.Batch, seed: job.Seed, model: start.Model, threads: job.Threads,
 		scored: r.judge.labels(), heldBack: r.judge.holdBack,
 	}
 	r.reader, r.epochLines = NewReader(r.team.Runner, job.Threads, model.Greedy), dataset.CountLines(r.parts)

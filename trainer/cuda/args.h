@@ -1,5 +1,4 @@
-// The kernels' arguments, shared by Go and CUDA. Every kernel takes one pointer to one of these, in
-// device memory, because the launcher can pass nothing wider than a word. Package ops defines the fields.
+// The kernels' arguments, shared by Go and CUDA. Every kernel takes one of these. Package ops defines the fields.
 #pragma once
 
 #ifdef __cplusplus
@@ -11,15 +10,22 @@
 enum {
   THREADS = 256,  // in every block
   WARP = 32,
-  PARTS = 64,     // blocks that share a long sum
   PACK = 4,       // values that one thread moves at once
+  TILE_ROWS = 64, // queries or keys that one block takes
 };
+
+// A GPU has no instruction that divides integers. For 0 <= x < 2^31, x / d is (x + (x * magic >> 32)) >> shift.
+typedef struct {
+  unsigned magic;
+  int shift, d;
+} Divisor;
 
 typedef struct {
   PTR(float) data;
   PTR(float) grad;
   PTR(const int) lengths;
-  int n, w, h, c, shrink, fresh;
+  int n, w, h, c, fresh;
+  Divisor by_w, by_h, by_c, by_packs, shrink;  // packs are those of a cell
 } Tensor;
 
 typedef struct {
@@ -29,6 +35,7 @@ typedef struct {
 
 typedef struct {
   int kernel, stride, pad;
+  Divisor by_kernel, by_stride;
 } Window;
 
 typedef struct {
@@ -52,16 +59,24 @@ typedef struct {
   PTR(const float) residual;
   PTR(void) patches;       // [y's cells, depth]: each cell's inputs, then a 1 for the bias
   PTR(void) matrix;        // [depth, width]: the weights
-  PTR(void) product;       // [y's cells, width]: the output, and later its gradient
+  PTR(void) product;       // [y's cells, width]
+  PTR(void) product_grads; // like product
   PTR(void) patch_grads;   // like patches
   PTR(float) matrix_grad;  // like matrix
   int inputs, depth, width, relu, half;
+  Divisor depth_packs, width_packs;
 } Conv;
+
+typedef struct {
+  PTR(const Conv) each;
+} Convs;
 
 typedef struct {
   Tensor x, y;
   Param gain, bias;
-  PTR(float) parts;  // [warps, 2, c]
+  PTR(float) moments;  // [cells, 2]: the mean, and the factor that makes the variance 1
+  PTR(float) parts;    // [part_count, 2, c]
+  int part_count;
   float epsilon;
 } Norm;
 
@@ -69,8 +84,9 @@ typedef struct {
 typedef struct {
   Tensor x, by, y;
   Param weight, bias;
-  PTR(float) parts;  // [PARTS, taps + 1, c]
-  int across, down, swish;
+  PTR(float) parts;  // [part_count, taps + 1, c]
+  Divisor across, down;
+  int part_count, swish;
 } Channels;
 
 typedef struct {
@@ -116,11 +132,18 @@ typedef struct {
 
 typedef struct {
   PTR(float) direction[2];  // Muon's, before and after a Newton-Schulz step; none for AdamW
-  PTR(float) gram;
-  PTR(float) factor;
-  int offset, size, side, decay;
+  int offset, size, decay;
   float gain;
 } Slot;
+
+// Square matrices, end to end.
+typedef struct {
+  PTR(const float) gram;
+  PTR(float) factor;
+  Divisor side;
+  int size;
+  float a, b, c;
+} Polynomial;
 
 // The words of Update.step and Update.stats, as in package ops.
 enum { MUON_RATE, ADAM_RATE, CORRECTION1, CORRECTION2 };
@@ -135,8 +158,8 @@ typedef struct {
   PTR(const float) step;
   PTR(float) stats;
   PTR(const Slot) slots;
-  PTR(float) parts;  // [slots, PARTS]
+  PTR(float) parts;  // [part_count] for the norm, and then [slots, the blocks of each]
   PTR(float) scale;  // of the gradients, after clipping; 0 skips the update
-  int size, result;  // result says which direction holds Muon's
-  float clip, decay, muon_momentum, muon_a, muon_b, muon_c, muon_epsilon, beta1, beta2, adam_epsilon;
+  int size, part_count, result;  // result says which direction holds Muon's
+  float clip, decay, muon_momentum, muon_epsilon, beta1, beta2, adam_epsilon;
 } Update;

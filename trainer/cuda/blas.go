@@ -7,13 +7,14 @@ package cuda
 
 typedef struct { unsigned long long at; int kind, transposed, stride; long long size; } Operand;
 
-static int blas_open(void *create, void *set_stream, void *set_workspace, void *set_mode,
-                     void **handle, void *stream, unsigned long long workspace, size_t bytes) {
-	int status = ((BlasCreate *)create)(handle);
-	if (!status) status = ((BlasSetStream *)set_stream)(*handle, stream);  // first, as it resets the workspace
-	if (!status) status = ((BlasSetWorkspace *)set_workspace)(*handle, (void *)workspace, bytes);
-	if (!status) status = ((BlasSetMathMode *)set_mode)(*handle, BLAS_REDUCE_IN_FULL_PRECISION);
-	return status;
+static int blas_open(void *create, void *set_mode, void **handle) {
+	const int status = ((BlasCreate *)create)(handle);
+	return status ? status : ((BlasSetMathMode *)set_mode)(*handle, BLAS_REDUCE_IN_FULL_PRECISION);
+}
+
+static int blas_use(void *set_stream, void *set_workspace, void *handle, void *stream, unsigned long long workspace, size_t bytes) {
+	const int status = ((BlasSetStream *)set_stream)(handle, stream);  // first, as it resets the workspace
+	return status ? status : ((BlasSetWorkspace *)set_workspace)(handle, (void *)workspace, bytes);
 }
 
 static int blas_close(void *destroy, void *handle) { return ((BlasDestroy *)destroy)(handle); }
@@ -36,13 +37,15 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
-// workspaceBytes is what NVIDIA advises for an H100. With a workspace of ours, cuBLAS allocates nothing in a graph.
-const workspaceBytes = 32 << 20
+// workspaceBytes is for each lane. With a workspace of ours, cuBLAS allocates nothing in a graph.
+const workspaceBytes = 16 << 20
 
-// blas is cuBLAS, on a device's stream.
+// blas is cuBLAS, in a device's lanes.
 type blas struct {
-	handle, gemm, gemmBatch unsafe.Pointer
-	tensorFloats            bool // products of float32 may round their inputs to TF32
+	handle, setStream, setWorkspace, gemm, gemmBatch unsafe.Pointer
+	lanes                                            *lanes
+	workspaces                                       address
+	tensorFloats                                     bool // products of float32 may round their inputs to TF32
 }
 
 func blasError(status C.int) error {
@@ -56,18 +59,19 @@ func blasError(status C.int) error {
 }
 
 func (b *blas) open(d *Device) error {
-	var create, destroy, setStream, setWorkspace, setMode, handle unsafe.Pointer
+	var create, destroy, setMode, handle unsafe.Pointer
 	if err := load([]string{"libcublas.so.12", "libcublas.so.13"}, map[string]*unsafe.Pointer{
-		"cublasCreate_v2": &create, "cublasDestroy_v2": &destroy, "cublasSetStream_v2": &setStream, "cublasSetMathMode": &setMode,
-		"cublasSetWorkspace_v2": &setWorkspace, "cublasGemmEx": &b.gemm, "cublasGemmStridedBatchedEx": &b.gemmBatch,
+		"cublasCreate_v2": &create, "cublasDestroy_v2": &destroy, "cublasSetStream_v2": &b.setStream, "cublasSetMathMode": &setMode,
+		"cublasSetWorkspace_v2": &b.setWorkspace, "cublasGemmEx": &b.gemm, "cublasGemmStridedBatchedEx": &b.gemmBatch,
 	}); err != nil {
 		return err
 	}
-	workspace, err := d.reserve(workspaceBytes)
+	workspaces, err := d.reserve(int(laneCount) * workspaceBytes)
 	if err != nil {
 		return err
 	}
-	err = blasError(C.blas_open(create, setStream, setWorkspace, setMode, &handle, unsafe.Pointer(d.stream.C()), address(workspace), workspaceBytes))
+	b.lanes, b.workspaces = &d.lanes, address(workspaces)
+	err = blasError(C.blas_open(create, setMode, &handle))
 	if b.handle, b.tensorFloats = handle, d.half; handle != nil {
 		d.undo = append(d.undo, func() error { return blasError(C.blas_close(destroy, handle)) })
 	}
@@ -99,7 +103,11 @@ func (m matrix) operand() C.Operand {
 }
 
 // multiply sets count matrices c to x×y. To cuBLAS, which is column-major, that is cᵀ = yᵀ×xᵀ.
-func (b *blas) multiply(c, x, y matrix, count int) error {
+func (b *blas) multiply(in lane, c, x, y matrix, count int) error {
+	stream, workspace := unsafe.Pointer(b.lanes.streams[in].C()), b.workspaces+address(in*workspaceBytes)
+	if err := blasError(C.blas_use(b.setStream, b.setWorkspace, b.handle, stream, workspace, workspaceBytes)); err != nil {
+		return err
+	}
 	depth, compute := x.columns, C.int(C.BLAS_COMPUTE_FLOAT)
 	if x.flipped {
 		depth = x.rows

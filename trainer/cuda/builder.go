@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/akhar-ocr/akhar/trainer/ops"
@@ -17,29 +18,33 @@ type address = C.ulonglong
 
 func at(m ops.Mem) address { return address(addressOf(m)) }
 
-// step puts one kernel or product on the device's stream.
-type step func() error
+// maxThreads keeps the kernels' indices in 31 bits. Some threads take a pack of values, and some kernels loop over values.
+const maxThreads = 1 << 29
 
 // layout is the scratch memory that a program needs, in bytes.
 type layout struct {
 	temporary int // within one pass of one operation
-	kept      int // from the forward pass to the backward pass
+	lasting   int
 }
 
 // builder turns operations into steps. With no addresses given, it only measures.
 type builder struct {
 	device                           *Device
 	backward                         bool
-	temporaryAt, keptAt, argumentsAt address
+	temporaryAt, lastingAt, tablesAt address
 
-	used      layout
-	inUse     int // temporary bytes of the operation in hand
-	arguments []byte
+	used                layout
+	inUse               int // temporary bytes of the operation in hand
+	tables              []byte
+	convs               []C.Conv
+	patches             map[patchesKey]matrix
+	asides, mostThreads int
 }
 
 // build returns the steps of the forward passes, and then of the backward passes.
 func (b *builder) build(operations []ops.Op) ([]step, error) {
 	var forward, backward []step
+	b.patches = map[patchesKey]matrix{}
 	for _, op := range operations {
 		var there, back []step
 		b.inUse = 0
@@ -71,9 +76,9 @@ func (b *builder) build(operations []ops.Op) ([]step, error) {
 		case *ops.Embed:
 			there, back = b.embed(op)
 		case *ops.CTC:
-			there = b.loss(&op.Loss, true)
+			there, back = b.ctc(op)
 		case *ops.CrossEntropy:
-			there = b.loss(&op.Loss, false)
+			there = b.crossEntropy(op)
 		case *ops.Update:
 			there = b.update(op)
 		default:
@@ -83,7 +88,10 @@ func (b *builder) build(operations []ops.Op) ([]step, error) {
 			backward = append(back, backward...)
 		}
 	}
-	return append(forward, backward...), nil
+	if b.mostThreads >= maxThreads {
+		return nil, ops.ErrOutOfMemory
+	}
+	return slices.Concat(b.convWeights(), forward, backward), nil
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -101,44 +109,58 @@ func (b *builder) temporary(bytes int) address {
 	return b.temporaryAt + address(start)
 }
 
+// lasting returns memory that lasts until the program ends.
+func (b *builder) lasting(bytes int) address {
+	start := b.used.lasting
+	b.used.lasting += roundUp(bytes, alignment)
+	return b.lastingAt + address(start)
+}
+
 // kept returns memory that lasts until the operation's backward pass, if there is one.
 func (b *builder) kept(bytes int) address {
 	if !b.backward {
 		return b.temporary(bytes)
 	}
-	start := b.used.kept
-	b.used.kept += roundUp(bytes, alignment)
-	return b.keptAt + address(start)
+	return b.lasting(bytes)
 }
 
-// place returns the address that the values will have among the program's arguments.
-func place[T any](b *builder, values ...T) address {
-	start := roundUp(len(b.arguments), 16)
-	b.arguments = append(b.arguments, make([]byte, start-len(b.arguments))...)
-	b.arguments = append(b.arguments, unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))...)
-	return b.argumentsAt + address(start)
+func bytesOf[T any](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
+// arguments returns one of the structs of args.h, as a kernel takes it.
+func arguments[T any](value T) []byte { return bytesOf([]T{value}) }
+
+// table returns the address that the values will have on the device.
+func table[T any](b *builder, values []T) address {
+	start := roundUp(len(b.tables), 16)
+	b.tables = append(append(b.tables, make([]byte, start-len(b.tables))...), bytesOf(values)...)
+	return b.tablesAt + address(start)
 }
 
 // launch returns the step that runs a kernel on at least so many threads, in each of so many rows of blocks.
-func (b *builder) launch(kernel string, arguments address, threads, rows int) step {
-	return func() error {
-		function, err := b.device.module.Function(kernel)
-		if err == nil {
-			err = function.Launch(ceilDiv(threads, C.THREADS), rows, 1, C.THREADS, 1, 1, 0, b.device.stream, []unsafe.Pointer{unsafe.Pointer(&arguments)})
-		}
-		if err != nil {
-			return fmt.Errorf("kernel %s: %w", kernel, outOfMemory(err))
+func (b *builder) launch(kernel string, arguments []byte, threads, rows int) step {
+	b.mostThreads = max(b.mostThreads, threads)
+	return func(in lane) error {
+		if err := b.device.module.launch(kernel, ceilDiv(threads, C.THREADS), rows, C.THREADS, b.device.lanes.streams[in], arguments); err != nil {
+			return fmt.Errorf("kernel %s: %w", kernel, err)
 		}
 		return nil
 	}
 }
 
 func (b *builder) multiply(c, x, y matrix, count int) step {
-	return func() error { return b.device.blas.multiply(c, x, y, count) }
+	return func(in lane) error { return b.device.blas.multiply(in, c, x, y, count) }
+}
+
+// aside returns the step that starts others in the next spare lane.
+func (b *builder) aside(steps ...step) step {
+	b.asides++
+	return b.device.lanes.aside(firstSpareLane+lane(b.asides)%(laneCount-firstSpareLane), steps...)
 }
 
 // addRows returns the step that adds rows of parts, which lie stride words apart, to total.
 func (b *builder) addRows(total ops.Mem, parts address, rows, stride int) step {
-	args := place(b, C.Sum{total: at(total), parts: parts, rows: C.int(rows), columns: C.int(total.Len), stride: C.int(stride)})
+	args := arguments(C.Sum{total: at(total), parts: parts, rows: C.int(rows), columns: C.int(total.Len), stride: C.int(stride)})
 	return b.launch("add_rows", args, total.Len*C.WARP, 1)
 }

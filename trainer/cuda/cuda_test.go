@@ -223,8 +223,8 @@ func TestT4UsesFloat32(t *testing.T) {
 
 func TestOutOfMemoryTakesSeveralPasses(t *testing.T) {
 	t.Setenv("AKHAR_CUDA_PRECISION", "fp32")
-	// The device's own buffers take 80 MiB.
-	team, reference := newTeam(t, emulated(t, "MEGABYTES", "83")), newTeam(t, openCPU(t))
+	// The device's own buffers take 192 MiB.
+	team, reference := newTeam(t, emulated(t, "MEGABYTES", "195")), newTeam(t, openCPU(t))
 	lines := modeltest.Lines(slices.Repeat([]int{200}, 16)...)
 	Check(errors.Join(team.Learn(lines), reference.Learn(lines)))
 	wantClose(t, "gradients", Must(team.Gradients()), Must(reference.Gradients()), 1e-3)

@@ -26,8 +26,9 @@ type Device struct {
 	half    bool // products are in bfloat16
 	gpu     cu.Device
 	context cu.CUContext
-	module  cu.Module
+	module  module
 	stream  cu.Stream // all computing happens on it, in order
+	lanes   lanes
 	blas    blas
 	ring    ring
 	group   group
@@ -86,15 +87,18 @@ func (d *Device) open(ordinal int) (err error) {
 	}
 	d.undo = append(d.undo, d.gpu.ReleasePrimaryCtx)
 	return d.do("starting", func() error {
-		if d.module, err = cu.LoadData(ptx); err != nil {
+		if d.module, err = loadModule(ptx); err != nil {
 			return fmt.Errorf("the driver, for CUDA %d.%d, cannot load the kernels, which need one for CUDA 12.0 or later: %w",
 				cu.Version()/1000, cu.Version()%1000/10, err)
 		}
-		d.undo = append(d.undo, d.module.Unload)
+		d.undo = append(d.undo, d.module.unload)
 		if err := d.makeStream(&d.stream); err != nil {
 			return err
 		}
 		if err := d.ring.open(d); err != nil {
+			return err
+		}
+		if err := d.lanes.open(d); err != nil {
 			return err
 		}
 		return d.blas.open(d)
@@ -104,6 +108,13 @@ func (d *Device) open(ordinal int) (err error) {
 func (d *Device) makeStream(stream *cu.Stream) (err error) {
 	if *stream, err = cu.MakeStream(cu.NonBlocking); err == nil {
 		d.undo = append(d.undo, stream.Destroy)
+	}
+	return err
+}
+
+func (d *Device) makeEvent(e *event) (err error) {
+	if *e, err = newEvent(); err == nil {
+		d.undo = append(d.undo, e.destroy)
 	}
 	return err
 }

@@ -2,8 +2,19 @@
 
 package cuda
 
-// #include <cuda.h>
-// extern CUresult akhar_init_result;
+/*
+#include <cuda.h>
+#include <stdlib.h>
+
+extern CUresult akhar_init_result;
+
+static CUresult launch(CUmodule module, const char *name, int blocks, int rows, int threads, CUstream stream, void *arguments, size_t bytes) {
+	CUfunction function;
+	void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes, CU_LAUNCH_PARAM_END};
+	const CUresult found = cuModuleGetFunction(&function, module, name);
+	return found ? found : cuLaunchKernel(function, blocks, rows, 1, threads, 1, 1, 0, stream, NULL, extra);
+}
+*/
 import "C"
 
 import (
@@ -15,7 +26,8 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
-// This file has the driver's calls that gorgonia.org/cu lacks: pinned memory, and graphs by capture.
+// This file has the driver's calls that gorgonia.org/cu lacks: pinned memory, graphs by capture,
+// and kernels that take a struct.
 
 func driverError(result C.CUresult) error {
 	switch result {
@@ -43,6 +55,24 @@ func allocPinned(bytes int) ([]byte, error) {
 		return nil, err
 	}
 	return unsafe.Slice((*byte)(memory), bytes), nil
+}
+
+// module is the kernels, on a device.
+type module struct{ module C.CUmodule }
+
+func loadModule(ptx string) (m module, err error) {
+	text := unsafe.Pointer(C.CString(ptx))
+	defer C.free(text)
+	err = driverError(C.cuModuleLoadData(&m.module, text))
+	return m, err
+}
+
+func (m module) unload() error { return driverError(C.cuModuleUnload(m.module)) }
+
+func (m module) launch(kernel string, blocks, rows, threads int, s cu.Stream, arguments []byte) error {
+	name := C.CString(kernel)
+	defer C.free(unsafe.Pointer(name))
+	return driverError(C.launch(m.module, name, C.int(blocks), C.int(rows), C.int(threads), rawStream(s), unsafe.Pointer(&arguments[0]), C.size_t(len(arguments))))
 }
 
 // graph is work that one call launches.

@@ -18,7 +18,7 @@ type program struct {
 	backward   bool
 
 	size       layout       // what a builder that only measured found
-	arguments  cu.DevicePtr // of the kernels
+	tables     cu.DevicePtr // that kernels read
 	graph      graph
 	generation int // of the scratch memory that the graph was captured with
 }
@@ -32,7 +32,7 @@ func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error
 	}
 	p.size = measured.used
 	if err := d.do("compiling", func() (err error) {
-		if p.arguments, err = cu.MemAlloc(int64(len(measured.arguments))); err != nil {
+		if p.tables, err = cu.MemAlloc(int64(len(measured.tables) + 1)); err != nil {
 			return outOfMemory(err)
 		}
 		return p.prepare()
@@ -46,7 +46,7 @@ func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error
 // prepare captures the graph, unless the one it has is still good.
 func (p *program) prepare() (err error) {
 	d := p.device
-	if bytes := p.size.temporary + p.size.kept; bytes > d.scratchBytes {
+	if bytes := p.size.temporary + p.size.lasting; bytes > d.scratchBytes {
 		old := d.scratch
 		d.scratch, d.scratchBytes, d.generation = 0, 0, d.generation+1
 		if err := d.free(old); err != nil {
@@ -61,19 +61,17 @@ func (p *program) prepare() (err error) {
 		return nil
 	}
 	b := &builder{
-		device: d, backward: p.backward, argumentsAt: address(p.arguments),
-		temporaryAt: address(d.scratch), keptAt: address(d.scratch) + address(p.size.temporary),
+		device: d, backward: p.backward, tablesAt: address(p.tables),
+		temporaryAt: address(d.scratch), lastingAt: address(d.scratch) + address(p.size.temporary),
 	}
 	steps, err := b.build(p.operations)
-	if err := errors.Join(err, p.graph.destroy(), d.upload(p.arguments, b.arguments)); err != nil {
+	if err := errors.Join(err, p.graph.destroy(), d.upload(p.tables, b.tables)); err != nil {
 		return err
 	}
 	p.generation = d.generation
 	p.graph, err = capture(d.stream, func() error {
-		for _, enqueue := range steps {
-			if err := enqueue(); err != nil {
-				return fmt.Errorf("capturing a graph: %w", err)
-			}
+		if err := errors.Join(enqueue(steps, mainLane), d.lanes.awaitAll(mainLane)); err != nil {
+			return fmt.Errorf("capturing a graph: %w", err)
 		}
 		return nil
 	})
@@ -91,5 +89,5 @@ func (p *program) Run() error {
 
 // Free leaves any error for the next call to find, as the driver's errors stay.
 func (p *program) Free() {
-	_ = p.device.do("freeing", func() error { return errors.Join(p.device.free(p.arguments), p.graph.destroy()) })
+	_ = p.device.do("freeing", func() error { return errors.Join(p.device.free(p.tables), p.graph.destroy()) })
 }

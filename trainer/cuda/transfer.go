@@ -48,11 +48,8 @@ func (r *ring) open(d *Device) error {
 	for i := range r.slots {
 		s := &r.slots[i]
 		s.host, s.device = host[i*slotBytes:][:slotBytes], device+cu.DevicePtr(i*slotBytes)
-		for _, e := range []*event{&s.arrived, &s.done} {
-			if *e, err = newEvent(); err != nil {
-				return err
-			}
-			d.undo = append(d.undo, e.destroy)
+		if err := cmp.Or(d.makeEvent(&s.arrived), d.makeEvent(&s.done)); err != nil {
+			return err
 		}
 	}
 	return nil

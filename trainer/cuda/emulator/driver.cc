@@ -25,6 +25,8 @@
 struct CUevent_st {
   CUstream stream;
   unsigned long position;
+  Capture capture;  // if it was recorded in one
+  std::set<int> last;
 };
 
 struct CUgraph_st {
@@ -35,8 +37,14 @@ struct CUgraphExec_st : CUgraph_st {
   CUcontext context;
 };
 
+struct CUfunc_st {
+  void (*kernel)(const void *);
+  size_t argument_bytes;
+};
+
 struct CUmod_st {
   std::string ptx;
+  std::map<std::string, CUfunc_st> functions;
 };
 
 namespace {
@@ -122,8 +130,9 @@ bool on_device(const void *start, size_t bytes) { return allocated(start, bytes,
 CUresult enqueue(CUstream stream, Work work) {
   IN_CONTEXT;
   REQUIRE(stream && stream->context == current, INVALID_HANDLE);
-  (stream->capture ? *stream->capture : stream->queue).push_back(std::move(work));
-  return CUDA_SUCCESS;
+  if (!stream->capture) return stream->queue.push_back(std::move(work)), CUDA_SUCCESS;
+  stream->capture->push_back({std::move(work), stream->last});
+  return stream->last = {int(stream->capture->size()) - 1}, CUDA_SUCCESS;
 }
 
 CUresult drain(CUstream stream) {
@@ -209,6 +218,7 @@ CUresult cuEventCreate(CUevent *event, unsigned) { return *event = new CUevent_s
 CUresult cuEventDestroy(CUevent event) { return delete event, CUDA_SUCCESS; }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
+  if (stream->capture) return *event = {nullptr, 0, stream->capture, stream->last}, CUDA_SUCCESS;
   OUTSIDE_CAPTURE;
   return *event = {stream, stream->finished + stream->queue.size()}, CUDA_SUCCESS;
 }
@@ -220,6 +230,11 @@ CUresult cuEventSynchronize(CUevent event) {
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
+  if (event->capture) {
+    REQUIRE(capturing && (!stream->capture || stream->capture == event->capture), STREAM_CAPTURE_MERGE);
+    stream->capture = event->capture;
+    return stream->last.insert(event->last.begin(), event->last.end()), CUDA_SUCCESS;
+  }
   OUTSIDE_CAPTURE;
   return enqueue(stream, [at = *event] { return !at.stream || run_until(at.stream, at.position); });
 }
@@ -227,13 +242,27 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
   OUTSIDE_CAPTURE;
   REQUIRE(stream, STREAM_CAPTURE_UNSUPPORTED);
-  return stream->capture = std::make_unique<std::deque<Work>>(), capturing = true, CUDA_SUCCESS;
+  return stream->capture = std::make_shared<std::vector<Node>>(), capturing = true, CUDA_SUCCESS;
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
   REQUIRE(stream->capture, ILLEGAL_STATE);
   REQUIRE(capturing, STREAM_CAPTURE_WRONG_THREAD);
-  return *graph = new CUgraph_st{std::move(stream->capture)}, capturing = false, CUDA_SUCCESS;
+  const Capture nodes = stream->capture;
+  const auto ordered = std::make_shared<std::deque<Work>>();
+  std::vector<bool> placed(nodes->size());
+  const std::function<void(const std::set<int> &)> place = [&](const std::set<int> &needed) {
+    for (auto i = needed.rbegin(); i != needed.rend(); i++)
+      if (!placed[*i]) placed[*i] = true, place((*nodes)[*i].after), ordered->push_back((*nodes)[*i].work);
+  };
+  place(stream->last);
+  const std::lock_guard lock(registry);
+  for (CUstream other : streams)
+    if (other->context == current && other->capture == nodes) other->capture = nullptr, other->last = {};
+  capturing = false;
+  REQUIRE(ordered->size() == nodes->size(), STREAM_CAPTURE_UNJOINED);
+  for (size_t i = 0; i < nodes->size() && setting("AKHAR_EMULATE_REVERSE", 0); i++) (*ordered)[i] = (*nodes)[i].work;
+  return *graph = new CUgraph_st{ordered}, CUDA_SUCCESS;
 }
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long) {
@@ -261,16 +290,19 @@ CUresult cuModuleUnload(CUmodule module) { return delete module, CUDA_SUCCESS; }
 // The PTX must have the kernel, although what runs is its source.
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   IN_CONTEXT;
-  *function = (CUfunction)dlsym(RTLD_DEFAULT, name);
-  REQUIRE(*function && module->ptx.find(".entry " + std::string(name) + "(") != std::string::npos, NOT_FOUND);
+  if ((*function = &module->functions[name])->kernel) return CUDA_SUCCESS;
+  const size_t entry = module->ptx.find(".entry " + std::string(name) + "(");
+  REQUIRE(dlsym(RTLD_DEFAULT, name) && entry != std::string::npos, NOT_FOUND);
+  **function = {(void (*)(const void *))dlsym(RTLD_DEFAULT, name), size_t(atoi(&module->ptx[module->ptx.find('[', entry) + 1]))};
   return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                        unsigned shared_bytes, CUstream stream, void **parameters, void **) {
+                        unsigned shared_bytes, CUstream stream, void **parameters, void **extra) {
   REQUIRE(gx > 0 && gx < 1u << 31 && gy > 0 && gy < 1u << 16 && bx > 0 && bx <= 1024, INVALID_VALUE);
   REQUIRE(gz == 1 && by == 1 && bz == 1 && bx % 32 == 0 && shared_bytes == 0, NOT_SUPPORTED);
-  const void *argument = *(void **)parameters[0];
-  REQUIRE(on_device(argument, 1), ILLEGAL_ADDRESS);
-  return enqueue(stream, [=] { return run_kernel((void (*)(const void *))function, argument, gx, gy, bx); });
+  REQUIRE(!parameters && extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE && !extra[4], NOT_SUPPORTED);
+  REQUIRE(*(size_t *)extra[3] == function->argument_bytes, LAUNCH_OUT_OF_RESOURCES);
+  const std::vector<char> argument((char *)extra[1], (char *)extra[1] + function->argument_bytes);
+  return enqueue(stream, [=, kernel = function->kernel] { return run_kernel(kernel, argument.data(), gx, gy, bx); });
 }

@@ -2,14 +2,17 @@
 //
 // It has two GPUs. AKHAR_EMULATE_CAPABILITY (89) and AKHAR_EMULATE_MEGABYTES (4096) describe them, and
 // AKHAR_EMULATE_REVERSE runs threads in the other order. It refuses what the real libraries' documentation
-// refuses, as far as the back end's calls go. A stream runs nothing until something waits for it, so a
-// missing wait gives wrong results. New memory is NaN, and ends at a page that cannot be touched.
+// refuses, as far as the back end's calls go. A stream runs nothing until something waits for it, and a graph's
+// branches run as late as they may, or in reverse as early, so a missing wait gives wrong results.
+// New memory is NaN, and ends at a page that cannot be touched.
 #pragma once
 #include <cuda.h>
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <set>
+#include <vector>
 
 using Work = std::function<bool()>;  // returns false if it fails
 
@@ -19,11 +22,19 @@ struct CUctx_st {
   bool failed;  // as on a GPU, every later call reports a failed kernel
 };
 
+// Work that is being captured, each piece with the numbers of those that it must follow.
+struct Node {
+  Work work;
+  std::set<int> after;
+};
+using Capture = std::shared_ptr<std::vector<Node>>;
+
 struct CUstream_st {
   CUcontext context;
   std::deque<Work> queue;
   unsigned long finished = 0;
-  std::unique_ptr<std::deque<Work>> capture;
+  Capture capture;
+  std::set<int> last;  // the nodes that its next one follows
 };
 
 int setting(const char *name, int usual);

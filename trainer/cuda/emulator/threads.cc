@@ -104,7 +104,7 @@ float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
 unsigned __float_as_uint(float v) { return __builtin_bit_cast(unsigned, v); }
 int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 void __syncthreads() { wait_at(block_barrier); }
-void __syncwarp() { exchange(0); }
+unsigned __umulhi(unsigned a, unsigned b) { return 1ul * a * b >> 32; }
 float __shfl_xor_sync(unsigned, float v, int distance) { return __uint_as_float(exchange(__float_as_uint(v))[threadIdx.x % 32 ^ distance]); }
 
 unsigned __ballot_sync(unsigned, bool vote) {
@@ -129,7 +129,10 @@ bool run_kernel(void (*kernel)(const void *), const void *argument, unsigned blo
   return true;
 }
 
+using std::max;
 using std::min;
+#define GIVEN(type) const type &
+#define UNROLLED
 #define __global__
 #define __device__
 #define __forceinline__ inline

@@ -3,51 +3,52 @@
 
 enum { TAPS = 9 };
 
-// Returns the input that an output cell reads through a tap, which is 0 outside the line.
-HELPER float tapped(const Channels &op, const Place &out, int tap, int c) {
-  const int x = out.x * op.across + tap / 3 - 1, y = out.y * op.down + tap % 3 - 1;
-  return x < 0 || x >= length(op.x, out.line) || y < 0 || y >= op.x.h ? 0 : op.x.data[offset(op.x, out.line, x, y) + c];
+// Returns the inputs that an output cell reads through a tap, which are 0 outside the line's columns.
+HELPER Pack tapped(const Channels &op, const Place &out, int columns, int tap, int c) {
+  const int x = out.x * op.across.d + tap / 3 - 1, y = out.y * op.down.d + tap % 3 - 1;
+  return x < 0 || x >= columns || y < 0 || y >= op.x.h ? Pack{} : load(op.x.data + offset(op.x, out.line, x, y), c, op.x.c);
 }
 
-KERNEL depthwise_forward(const Channels *args) {
-  const Channels op = *args;
-  const long at = thread_index();
-  if (!used(op.y, at / op.y.c)) return;
-  const int c = at % op.y.c;
-  float sum = op.bias.data[c];
-  for (int tap = 0; tap < TAPS; tap++) sum += op.weight.data[tap * op.y.c + c] * tapped(op, place(op.y, at / op.y.c), tap, c);
-  op.y.data[at] = sum;
+KERNEL depthwise_forward(GIVEN(Channels) op) {
+  const Spot s(op.y);
+  if (!s.used) return;
+  const int columns = length(op.x, s.line);
+  Pack sum = load(op.bias.data, s.c, op.x.c);
+  UNROLLED for (int tap = 0; tap < TAPS; tap++) add_product(sum, load(op.weight.data + tap * op.x.c, s.c, op.x.c), tapped(op, s, columns, tap, s.c));
+  s.set(op.y.data, sum);
 }
 
-KERNEL depthwise_backward(const Channels *args) {
-  const Channels op = *args;
-  const long at = thread_index();
-  if (!used(op.x, at / op.x.c)) return;
-  const Place in = place(op.x, at / op.x.c);
-  const int c = at % op.x.c;
-  float sum = 0;
-  for (int tap = 0; tap < TAPS; tap++) {
-    const int x = in.x + 1 - tap / 3, y = in.y + 1 - tap % 3;
-    if (x < 0 || x % op.across || x / op.across >= length(op.y, in.line) || y < 0 || y % op.down || y / op.down >= op.y.h) continue;
-    sum += op.weight.data[tap * op.x.c + c] * op.y.grad[offset(op.y, in.line, x / op.across, y / op.down) + c];
+KERNEL depthwise_backward(GIVEN(Channels) op) {
+  const Spot s(op.x);
+  if (!s.used) return;
+  const int columns = length(op.y, s.line);
+  Pack sum = {};
+  UNROLLED for (int tap = 0; tap < TAPS; tap++) {
+    const int x = s.x + 1 - tap / 3, y = s.y + 1 - tap % 3;
+    if (x < 0 || x % op.across || x / op.across >= columns || y < 0 || y % op.down || y / op.down >= op.y.h) continue;
+    add_product(sum, load(op.weight.data + tap * op.x.c, s.c, op.x.c), load(op.y.grad + offset(op.y, s.line, x / op.across, y / op.down), s.c, op.x.c));
   }
-  add_grad(op.x, at, sum);
+  s.add_grad(op.x, sum);
 }
 
-// Row blockIdx.y of the blocks sums every PARTS-th cell, for add_rows. The tap after the last is the bias.
-KERNEL depthwise_weight_grad(const Channels *args) {
-  const Channels op = *args;
-  const int tap = thread_index() / op.y.c, c = thread_index() % op.y.c;
-  if (tap > TAPS) return;
-  float sum = 0;
-  for (int cell = blockIdx.y; cell < cells(op.y); cell += PARTS)
-    if (used(op.y, cell)) sum += op.y.grad[cell * (long)op.y.c + c] * (tap == TAPS ? 1 : tapped(op, place(op.y, cell), tap, c));
-  op.parts[(blockIdx.y * (TAPS + 1) + tap) * op.y.c + c] = sum;
+// Each part sums every part_count-th cell, for add_rows. The tap after the last is the bias.
+KERNEL depthwise_weight_grad(GIVEN(Channels) op) {
+  const int part = thread_index() / op.y.by_packs, c = thread_index() % op.y.by_packs * PACK;
+  if (part >= op.part_count) return;
+  Pack sums[TAPS + 1] = {};
+  for (int cell = part; cell < cells(op.y); cell += op.part_count) {
+    if (!used(op.y, cell)) continue;
+    const Place out = place(op.y, cell);
+    const int columns = length(op.x, out.line);
+    const Pack grad = load(op.y.grad + cell * (long)op.y.c, c, op.x.c);
+    UNROLLED for (int tap = 0; tap < TAPS; tap++) add_product(sums[tap], grad, tapped(op, out, columns, tap, c));
+    add(sums[TAPS], grad);
+  }
+  UNROLLED for (int tap = 0; tap <= TAPS; tap++) store(op.parts + (part * (TAPS + 1) + tap) * op.y.c, c, op.x.c, sums[tap]);
 }
 
-KERNEL mean_forward(const Channels *args) {
-  const Channels op = *args;
-  const int line = thread_index() / op.y.c, c = thread_index() % op.y.c;
+KERNEL mean_forward(GIVEN(Channels) op) {
+  const int line = thread_index() / op.y.by_c, c = thread_index() % op.y.by_c;
   if (!used(op.y, line)) return;
   const int count = length(op.x, line) * op.x.h;
   float sum = 0;
@@ -55,33 +56,39 @@ KERNEL mean_forward(const Channels *args) {
   op.y.data[thread_index()] = sum / count;
 }
 
-KERNEL mean_backward(const Channels *args) {
-  const Channels op = *args;
-  const long at = thread_index();
-  if (!used(op.x, at / op.x.c)) return;
-  const int line = place(op.x, at / op.x.c).line;
-  add_grad(op.x, at, op.y.grad[line * op.x.c + at % op.x.c] / (length(op.x, line) * op.x.h));
+KERNEL mean_backward(GIVEN(Channels) op) {
+  const Spot s(op.x);
+  if (!s.used) return;
+  Pack p = load(op.y.grad + s.line * op.x.c, s.c, op.x.c);
+  const float share = 1.f / (length(op.x, s.line) * op.x.h);
+  EACH(i) p.v[i] *= share;
+  s.add_grad(op.x, p);
 }
 
-KERNEL modulate_forward(const Channels *args) {
-  const Channels op = *args;
-  const long at = thread_index();
-  if (!used(op.y, at / op.y.c)) return;
-  const float by = op.by.data[op.swish ? at : place(op.y, at / op.y.c).line * op.y.c + at % op.y.c];
-  op.y.data[at] = op.x.data[at] * logistic(by) * (op.swish ? by : 1);
+// Returns the values, each times its factor.
+HELPER Pack modulated(const Channels &op, const Spot &s, Pack p) {
+  const Pack by = op.swish ? s.of(op.by.data) : load(op.by.data + s.line * op.x.c, s.c, op.x.c);
+  EACH(i) p.v[i] *= logistic(by.v[i]) * (op.swish ? by.v[i] : 1);
+  return p;
+}
+
+KERNEL modulate_forward(GIVEN(Channels) op) {
+  const Spot s(op.x);
+  if (s.used) s.set(op.y.data, modulated(op, s, s.of(op.x.data)));
+}
+
+KERNEL modulate_backward(GIVEN(Channels) op) {
+  const Spot s(op.x);
+  if (s.used) s.add_grad(op.x, modulated(op, s, s.of(op.y.grad)));
 }
 
 // One thread for each value of by, which goes through all the values of x that it scales.
-KERNEL modulate_backward(const Channels *args) {
-  const Channels op = *args;
-  const long own = thread_index(), cell = own / op.by.c;
+KERNEL modulate_backward_by(GIVEN(Channels) op) {
+  const int own = thread_index(), cell = own / op.by.by_c;
   if (!used(op.by, cell)) return;
   const float sigmoid = logistic(op.by.data[own]), factor = op.swish ? sigmoid * op.by.data[own] : sigmoid;
-  long at = op.swish ? own : offset(op.x, cell, 0, 0) + own % op.x.c;
+  long at = op.swish ? own : offset(op.x, cell, 0, 0) + own % op.by.by_c;
   float sum = 0;
-  for (int left = op.swish ? 1 : length(op.x, cell) * op.x.h; left > 0; left--, at += op.x.c) {
-    sum += op.y.grad[at] * op.x.data[at];
-    add_grad(op.x, at, op.y.grad[at] * factor);
-  }
+  for (int left = op.swish ? 1 : length(op.x, cell) * op.x.h; left > 0; left--, at += op.x.c) sum += op.y.grad[at] * op.x.data[at];
   add_grad(op.by, own, sum * (factor * (1 - sigmoid) + (op.swish ? sigmoid : 0)));
 }

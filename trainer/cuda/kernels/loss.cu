@@ -4,8 +4,7 @@
 constexpr float IMPOSSIBLE = -1e30f;  // the logarithm of 0, kept finite
 
 // One warp for each cell.
-KERNEL loss_softmax(const Loss *args) {
-  const Loss op = *args;
+KERNEL loss_softmax(GIVEN(Loss) op) {
   if (!used(op.logits, warp_index())) return;
   const long at = warp_index() * (long)op.logits.c;
   const float *logits = op.logits.data + at;
@@ -21,8 +20,7 @@ KERNEL loss_softmax(const Loss *args) {
 HELPER float log_probability(const Loss &op, long cell, int token) { return op.logits.data[cell * op.logits.c + token] - op.log_sums[cell]; }
 
 // One warp for each line.
-KERNEL cross_entropy(const Loss *args) {
-  const Loss op = *args;
+KERNEL cross_entropy(GIVEN(Loss) op) {
   const int line = warp_index();
   if (line >= op.logits.n) return;
   float sum = 0;
@@ -59,8 +57,7 @@ HELPER float log_sum_exp(float a, float b, float c) {
 }
 
 // Block (line, 0) computes alpha. Block (line, 1) computes beta, which is the same walk from the other end.
-KERNEL ctc_paths(const Loss *args) {
-  const Loss op = *args;
+KERNEL ctc_paths(GIVEN(Loss) op) {
   const int line = blockIdx.x, back = blockIdx.y ? 1 : -1;  // the way to the previous frame and state
   const Trellis t = trellis(op, line);
   float *paths = blockIdx.y ? t.beta : t.alpha;
@@ -84,14 +81,13 @@ KERNEL ctc_paths(const Loss *args) {
 }
 
 // One thread for each frame, because the states of a frame share tokens.
-KERNEL ctc_targets(const Loss *args) {
-  const Loss op = *args;
-  const long cell = thread_index();
+KERNEL ctc_targets(GIVEN(Loss) op) {
+  const int cell = thread_index();
   if (!used(op.logits, cell)) return;
   const int line = place(op.logits, cell).line;
   const Trellis t = trellis(op, line);
   const long row = (cell - t.first_cell) * t.stride;
-  float *grad = op.logits.grad + cell * op.logits.c, blank = 0;
+  float *grad = op.logits.grad + cell * (long)op.logits.c, blank = 0;
   for (int state = 0; state < t.states; state++) {
     // Alpha and beta both include the frame's own emission.
     const float visits = expf(t.alpha[row + state] + t.beta[row + state] - log_probability(op, cell, t.token(state)) + op.losses[line]);

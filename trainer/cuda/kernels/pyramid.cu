@@ -1,35 +1,32 @@
 // The detector's own operations.
 #include "common.cuh"
 
-KERNEL enlarge_forward(const Pointwise *args) {
-  const Pointwise op = *args;
-  const long at = thread_index();
-  if (!used(op.y, at / op.y.c)) return;
-  const Place p = place(op.y, at / op.y.c);
-  op.y.data[at] = op.residual[at] + op.x.data[offset(op.x, p.line, p.x / 2, p.y / 2) + at % op.y.c];
+KERNEL enlarge_forward(GIVEN(Pointwise) op) {
+  const int at = thread_index();
+  if (!used(op.y, at / op.y.by_c)) return;
+  const Place p = place(op.y, at / op.y.by_c);
+  op.y.data[at] = op.residual[at] + op.x.data[offset(op.x, p.line, p.x / 2, p.y / 2) + at % op.y.by_c];
 }
 
-KERNEL enlarge_backward(const Pointwise *args) {
-  const Pointwise op = *args;
-  const long at = thread_index();
-  if (!used(op.x, at / op.x.c)) return;
-  const Place p = place(op.x, at / op.x.c);
+KERNEL enlarge_backward(GIVEN(Pointwise) op) {
+  const int at = thread_index();
+  if (!used(op.x, at / op.x.by_c)) return;
+  const Place p = place(op.x, at / op.x.by_c);
   float sum = 0;
   for (int x = 2 * p.x; x < 2 * p.x + 2 && x < length(op.y, p.line); x++)
-    for (int y = 2 * p.y; y < 2 * p.y + 2 && y < op.y.h; y++) sum += op.y.grad[offset(op.y, p.line, x, y) + at % op.x.c];
+    for (int y = 2 * p.y; y < 2 * p.y + 2 && y < op.y.h; y++) sum += op.y.grad[offset(op.y, p.line, x, y) + at % op.x.by_c];
   add_grad(op.x, at, sum);
 }
 
 // The cross-entropy of a target with a logit.
 HELPER float surprise(float logit, float target) { return fmaxf(logit, 0) - logit * target + logf(1 + expf(-fabsf(logit))); }
 
-// Each of PARTS blocks leaves its part of the loss for add_rows.
-KERNEL bands_loss(const Bands *args) {
-  const Bands op = *args;
+// Each block leaves its part of the loss for add_rows.
+KERNEL bands_loss(GIVEN(Bands) op) {
   float sum = 0;
-  for (long cell = thread_index(); cell < cells(op.logits); cell += thread_count()) {
+  for (int cell = thread_index(); cell < cells(op.logits); cell += thread_count()) {
     if (!used(op.logits, cell)) continue;
-    const long at = 2 * cell;
+    const long at = 2L * cell;
     const float p = logistic(op.logits.data[at]), t = logistic(op.logits.data[at + 1]), steep = op.steepness * (p - t);
     const float band = op.targets[at] / 255.f, inside = op.targets[at] >> 7, off = t - op.targets[at + 1] / 255.f;
     const float pull = op.binary_weight * op.steepness * (logistic(steep) - inside);

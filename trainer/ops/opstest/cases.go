@@ -10,6 +10,7 @@ var (
 	ragged = lines{[]int32{37, 1, 0, 22}, 41, 1}
 	// labelled are the lengths of labels, with their closing 0.
 	labelled   = lines{[]int32{8, 1, 0, 4}, 9, 1}
+	long       = lines{[]int32{135, 64}, 137, 1}
 	wholeLines = lines{ragged.lengths, 1, ops.Whole}
 	one        = ops.Window{Kernel: 1, Stride: 1}
 )
@@ -31,8 +32,9 @@ var Cases = map[string]func(*Instance) ops.Op{
 	"positions": func(in *Instance) ops.Op {
 		return &ops.Positions{X: in.input(ragged, 1, 18), Y: in.output(ragged, 1, 18)}
 	},
-	"depthwise":          depthwise(1, 1),
-	"depthwise striding": depthwise(2, 2),
+	"depthwise":              depthwise(19, 1, 1),
+	"depthwise striding":     depthwise(19, 2, 2),
+	"depthwise of even size": depthwise(12, 1, 2),
 	"mean": func(in *Instance) ops.Op {
 		return &ops.Mean{X: in.input(ragged, 3, 19), Y: in.output(wholeLines, 1, 19)}
 	},
@@ -57,9 +59,11 @@ var Cases = map[string]func(*Instance) ops.Op{
 	"swiglu": func(in *Instance) ops.Op {
 		return &ops.Modulate{X: in.input(ragged, 1, 19), By: in.input(ragged, 1, 19), Y: in.output(ragged, 1, 19), Swish: true}
 	},
-	"causal attention": attention(ragged, ragged, true, 0),
-	"local attention":  attention(ragged, ragged, false, 3),
-	"cross attention":  attention(labelled, ragged, false, 0),
+	"causal attention":                   attention(ragged, ragged, true, 0),
+	"local attention":                    attention(ragged, ragged, false, 3),
+	"causal attention over many columns": attention(long, long, true, 0),
+	"local attention over many columns":  attention(long, long, false, 5),
+	"cross attention":                    attention(labelled, ragged, false, 0),
 	"gate": func(in *Instance) ops.Op {
 		return &ops.Gate{X: in.input(ragged, 1, 7), Y: in.output(ragged, 1, 7), Residual: in.residual(ragged, 7), Gate: in.param(1, 0.5)}
 	},
@@ -86,9 +90,9 @@ func conv(l lines, h, from, to int, across, down ops.Window, relu, residual bool
 	}
 }
 
-func depthwise(across, down int) func(*Instance) ops.Op {
+func depthwise(channels, across, down int) func(*Instance) ops.Op {
 	return func(in *Instance) ops.Op {
-		const h, channels = 5, 19
+		const h = 5
 		out := lines{ragged.lengths, (ragged.width + across - 1) / across, across}
 		return &ops.Depthwise{
 			X: in.input(ragged, h, channels), Y: in.output(out, (h+down-1)/down, channels), Across: across, Down: down,

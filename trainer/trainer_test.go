@@ -315,12 +315,12 @@ func TestLoaderSeesEachLineOnceAnEpoch(t *testing.T) {
 		}})
 	}
 	m := Must(model.New(newJob(t, 0).Preset.Model, Must(script.NewAlphabet("0123456789abcdefghijklmnopqrs", script.Drawn)), 1))
-	l := &loader{parts: parts, size: 10, seed: 1, place: place{0, 1, 1}, model: m, crew: make(crew, 2)}
+	l := &loader{parts: parts, size: 10, seed: 1, place: place{0, 1, 1}, model: m, threads: 2}
 	l.start(t.Context(), position{})
 	var orders [2][]string
 	for epoch := range orders {
 		for range partCount {
-			b := <-l.ready
+			b := Must(l.next(t.Context()))
 			for _, line := range b.lines {
 				if orders[epoch] = append(orders[epoch], m.Alphabet.Decode(line.Tokens)); line.Image.W < m.Config.MinWidth(line.Tokens) {
 					t.Fatal("a line has too few frames for its label")

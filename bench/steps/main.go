@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -42,6 +43,7 @@ func main() {
 	presetName, size := flag.String("preset", "small", "a preset"), flag.Int("batch", 64, "lines in a step")
 	lines, threads := flag.Int("lines", 1024, "lines in all batches"), flag.Int("threads", runtime.GOMAXPROCS(0), "threads")
 	gpu := flag.Bool("gpu", false, "use the first GPU")
+	profile := flag.String("cpuprofile", "", "a file for a profile of the timed round")
 	flag.Parse()
 
 	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
@@ -62,7 +64,10 @@ func main() {
 		check(learner.Update(steps, rate))
 	}
 	var seconds float64
-	for range 2 { // the first round plans every shape
+	for round := range 2 { // the first plans every shape
+		if round == 1 && *profile != "" {
+			check(pprof.StartCPUProfile(must(os.Create(*profile))))
+		}
 		start := time.Now()
 		for _, batch := range batches {
 			check(learner.Learn(batch))
@@ -71,6 +76,7 @@ func main() {
 		must(learner.TakeStats())
 		seconds = time.Since(start).Seconds()
 	}
+	pprof.StopCPUProfile()
 
 	file := must(learner.Snapshot())
 	before := slices.Clone(m.Weights)

@@ -4,12 +4,10 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
 )
-
-// spins is how often an idle helper looks for work before it sleeps. Jobs follow each other
-// within microseconds, and waking a thread takes longer than many of them.
-const spins = 2000
 
 // job does one share of some work. The shares of a job must not depend on each other.
 type job func(*share)
@@ -17,8 +15,10 @@ type job func(*share)
 // share is one of the equal parts into which all work is cut, with scratch memory of its own.
 // Which thread runs a share is left to chance; what the share computes is not.
 type share struct {
-	index int
-	all   []*share
+	index     int
+	all       []*share
+	unclaimed atomic.Bool
+	_         cpu.CacheLinePad
 
 	product              vec.Product
 	packed               vec.Packed
@@ -55,13 +55,15 @@ func gather(totals ...[]float32) job {
 	}
 }
 
-// pool runs jobs on the caller's thread and on helpers. Whoever is free takes the next share,
-// so a helper that the loader has displaced holds nobody up.
+// pool runs jobs on the caller's thread and on helpers. Each starts with a share of its own, whose memory is in
+// its cache, and then takes any that is left. So a helper that the loader has displaced holds nobody up.
 type pool struct {
-	shares             []*share
-	job                job
-	unclaimed, running atomic.Int32
-	wake               chan struct{}
+	shares  []*share
+	job     job
+	jobs    atomic.Int32 // begun so far
+	_       cpu.CacheLinePad
+	running atomic.Int32
+	wake    chan struct{}
 }
 
 func newPool(threads int) *pool {
@@ -69,8 +71,8 @@ func newPool(threads int) *pool {
 	for i := range p.shares {
 		p.shares[i] = &share{index: i, all: p.shares}
 	}
-	for range threads - 1 {
-		go p.help()
+	for i := 1; i < threads; i++ {
+		go p.help(i)
 	}
 	return p
 }
@@ -80,34 +82,50 @@ func (p *pool) close() { close(p.wake) }
 func (p *pool) run(j job) {
 	p.job = j
 	p.running.Store(int32(len(p.shares)))
-	p.unclaimed.Store(int32(len(p.shares)))
+	for _, s := range p.shares {
+		s.unclaimed.Store(true)
+	}
+	p.jobs.Add(1)
 	for len(p.wake) < cap(p.wake) {
 		p.wake <- struct{}{}
 	}
-	for p.work(); p.running.Load() > 0; {
+	p.work(0)
+	for left := p.running.Load(); left > 0; left = p.running.Load() {
+		changes(&p.running, left)
+	}
+}
+
+// work runs shares, from the given one on, until none is left.
+func (p *pool) work(first int) {
+	for i := range p.shares {
+		if s := p.shares[(first+i)%len(p.shares)]; s.unclaimed.Load() && s.unclaimed.Swap(false) {
+			p.job(s)
+			p.running.Add(-1)
+		}
+	}
+}
+
+func (p *pool) help(own int) {
+	for range p.wake {
+		for busy := true; busy; {
+			seen := p.jobs.Load()
+			p.work(own)
+			busy = changes(&p.jobs, seen)
+		}
+	}
+}
+
+// changes waits a few hundred microseconds for a counter to leave a value, and reports whether it did.
+// Jobs follow each other sooner than a thread wakes. Yielding takes a lock that all threads share, so it is rare.
+func changes(counter *atomic.Int32, from int32) bool {
+	const yields, looks = 8, 50_000
+	for range yields {
+		for range looks {
+			if counter.Load() != from {
+				return true
+			}
+		}
 		runtime.Gosched()
 	}
-}
-
-// work runs shares until none is left, and reports whether it ran any.
-func (p *pool) work() (worked bool) {
-	for left := p.unclaimed.Load(); left > 0; left = p.unclaimed.Load() {
-		if p.unclaimed.CompareAndSwap(left, left-1) {
-			p.job(p.shares[left-1])
-			p.running.Add(-1)
-			worked = true
-		}
-	}
-	return worked
-}
-
-func (p *pool) help() {
-	for range p.wake {
-		for idle := 0; idle < spins; idle++ {
-			if p.work() {
-				idle = 0
-			}
-			runtime.Gosched()
-		}
-	}
+	return false
 }

@@ -11,8 +11,8 @@ func conv(op *ops.Conv, packer *packer) kernel {
 	output := vec.Operands{C: y.data, Bias: floats(op.Bias.Data), ReLU: op.ReLU, Add: residual != nil}
 	k := kernel{forward: []job{func(s *share) {
 		if residual != nil {
-			for _, sp := range s.spansOf(y, 1) {
-				from, to := y.bounds(sp)
+			for _, sp := range s.spansOf(y, forward.across.result) {
+				from, to := forward.bounds(sp)
 				copy(y.data[from:to], residual[from:to])
 			}
 		}
@@ -37,16 +37,25 @@ func run(table []int32, start, n int) []int32 {
 	return table
 }
 
+func newStencil(op *ops.Conv, source, result *tensor, from []float32, across, down axis) *stencil {
+	t := &stencil{source: source, result: result, from: from, across: across, down: down, winograd: op.Across == winogradWindow}
+	if t.winograd {
+		t.across = axis{source: stretch, result: stretch}
+	}
+	return t
+}
+
 func forwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 	along := func(w ops.Window) axis {
 		return axis{source: w.Stride, result: 1, before: w.Pad, after: w.Kernel - 1 - w.Pad}
 	}
-	t := &stencil{source: x, result: y, from: x.data, across: along(op.Across), down: along(op.Down)}
+	window := planeWindow(op.Across)
+	t := newStencil(op, x, y, x.data, along(window), along(op.Down))
 	var p phase
-	for kx := range op.Across.Kernel {
-		p.columns = run(p.columns, t.offset(kx-op.Across.Pad, -op.Down.Pad), op.Down.Kernel*x.C)
+	for kx := range window.Kernel {
+		p.columns = run(p.columns, t.offset(kx-window.Pad, -op.Down.Pad), op.Down.Kernel*x.C)
 	}
-	p.weights = packer.use(weightKey{op.Weight.Data, -1}, 1, y.C, func() []int32 { return multiples(nil, len(p.columns), y.C) })
+	p.weights = packer.use(weightKey{op.Weight.Data, -1}, t.winograd, 1, y.C, func() []int32 { return multiples(nil, len(p.columns), y.C) })
 	t.phases = []phase{p}
 	return t
 }
@@ -70,9 +79,9 @@ func tapsOf(w ops.Window) (axis, [][]tap) {
 
 // backwardStencil takes the output's gradient to the input's. It multiplies no zeros, whatever the stride.
 func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
-	across, tapsAcross := tapsOf(op.Across)
+	across, tapsAcross := tapsOf(planeWindow(op.Across))
 	down, tapsDown := tapsOf(op.Down)
-	t := &stencil{source: y, result: x, from: y.grad, across: across, down: down}
+	t := newStencil(op, y, x, y.grad, across, down)
 	for px := range tapsAcross {
 		for py := range tapsDown {
 			p := phase{x: px, y: py}
@@ -83,7 +92,7 @@ func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 					weightRows = run(weightRows, (a.kernel*op.Down.Kernel+d.kernel)*x.C*y.C, y.C)
 				}
 			}
-			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases)}, y.C, x.C, func() []int32 { return weightRows })
+			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases)}, t.winograd, y.C, x.C, func() []int32 { return weightRows })
 			t.phases = append(t.phases, p)
 		}
 	}
@@ -96,7 +105,7 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 	y, p := t.result, &t.phases[0]
 	weights, weightRows := op.Weight.Grad.Len, multiples(nil, len(p.columns), y.C)
 	return func(s *share) {
-		spans := s.spansOf(y, 1)
+		spans := s.spansOf(y, t.across.result)
 		if s.partial = vec.Resize(s.partial, weights+y.C); len(spans) == 0 {
 			clear(s.partial)
 		}
@@ -105,7 +114,7 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 		for started := false; len(spans) > 0; started = true {
 			spans = t.nextChunk(s, spans)
 			for _, sp := range s.chunk.spans {
-				from, to := y.bounds(sp)
+				from, to := t.bounds(sp)
 				if op.ReLU {
 					vec.KeepPositive(y.grad[from:to], y.data[from:to])
 				}
@@ -114,10 +123,23 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 				}
 			}
 			t.locate(s, p)
-			s.packed.Pack(y.grad, s.other, 1, y.C)
-			s.product.Run(vec.Operands{
-				A: s.chunk.source, Rows: p.columns, Columns: s.rows, B: &s.packed, C: s.partial, OutRows: weightRows, Add: started,
-			})
+			multiply := func(sum, source, grad []float32) {
+				s.packed.Pack(grad, s.other, 1, y.C)
+				s.product.Run(vec.Operands{A: source, Rows: p.columns, Columns: s.rows, B: &s.packed, C: sum, OutRows: weightRows, Add: started})
+			}
+			if !t.winograd {
+				multiply(s.partial, s.chunk.source, y.grad)
+				continue
+			}
+			size := weights / winogradWindow.Kernel
+			s.c = vec.Resize(s.c, planes*(size+vec.Group))
+			sums, sources := cut(s.c, 0), cut(s.chunk.source, 0)
+			for j, grad := range t.gradientPlanes(s) {
+				multiply(sums[j], sources[j], grad)
+			}
+			if len(spans) == 0 {
+				s.combiner.Combine([][]float32{s.partial, s.partial[size:], s.partial[2*size:]}, sums[:], size, weightGradBlend, false, false)
+			}
 		}
 		bias := s.partial[weights:]
 		for at := copy(bias, s.b); at < y.column; at += y.C {

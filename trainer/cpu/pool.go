@@ -21,7 +21,10 @@ type share struct {
 	_         cpu.CacheLinePad
 
 	product              vec.Product
+	combiner             vec.Combiner
 	packed               vec.Packed
+	taps                 [3]vec.Packed
+	zeros                []float32
 	rows, columns, other []int32
 	spans                []span
 	chunk                chunk

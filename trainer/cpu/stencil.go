@@ -7,7 +7,8 @@ import (
 )
 
 // chunkCells is about how many cells of a result are computed at once, from inputs that stay in the cache.
-const chunkCells = 240
+// A plane has fewer.
+var chunkCells, planeCells = tune("CC", 240), tune("PC", 120)
 
 // axis says how the cells of a result line up with those of its source along one direction.
 // Both are counted in groups: cell phase of a result's group draws on cells near the start of the source's group.
@@ -20,8 +21,8 @@ type axis struct {
 // and one in stride² in its gradient.
 type phase struct {
 	x, y    int
-	columns []int32 // the offsets of a cell's inputs, from the start of its group
-	weights *vec.Packed
+	columns []int32      // the offsets of a cell's inputs, from the start of its group
+	weights []vec.Packed // one, or one for each plane
 }
 
 // stencil computes each cell of a result from the cells around it in a source, as a matrix product.
@@ -30,6 +31,7 @@ type stencil struct {
 	from           []float32 // the source's data or gradient
 	across, down   axis
 	phases         []phase
+	winograd       bool // groups are then stretches, and the phases are those of a plane
 }
 
 // staged reports whether the source needs copying, to put zeros around it.
@@ -48,32 +50,47 @@ func (t *stencil) offset(dx, dy int) int {
 	return ((dx+t.across.before)*t.height() + dy + t.down.before) * t.source.C
 }
 
+// bounds returns the offsets in the result at which a span of groups starts and ends.
+func (t *stencil) bounds(sp span) (from, to int) {
+	return t.result.bounds(span{sp.line, sp.from * t.across.result, min(sp.to*t.across.result, t.result.length(sp.line))})
+}
+
 // chunk is some groups of columns, with their source laid out for a product.
 type chunk struct {
 	spans  []span
 	starts []int // where each span's source begins
 	source []float32
+	groups int
 }
 
 // nextChunk takes a chunk off the front of the spans, and returns the rest of them.
 func (t *stencil) nextChunk(s *share, spans []span) []span {
 	c := &s.chunk
 	c.spans, c.starts, c.source, s.a = c.spans[:0], c.starts[:0], t.from, s.a[:0]
-	cells := ceilDiv(t.result.H, t.down.result)
-	for room := ceilDiv(chunkCells/vec.TileRows, cells) * vec.TileRows; room > 0 && len(spans) > 0; {
+	cells := chunkCells
+	if t.winograd {
+		cells = planeCells
+	}
+	room := ceilDiv(cells/vec.TileRows, ceilDiv(t.result.H, t.down.result)) * vec.TileRows
+	for c.groups = 0; c.groups < room && len(spans) > 0; {
 		next := spans[0]
-		next.to = min(next.to, next.from+room)
+		next.to = min(next.to, next.from+room-c.groups)
 		if spans[0].from = next.to; next.to == spans[0].to {
 			spans = spans[1:]
 		}
-		room -= next.to - next.from
 		start := t.source.at(next.line, next.from*t.across.source)
-		if t.staged() {
+		if t.winograd {
+			start = c.groups * t.height() * t.source.C
+		} else if t.staged() {
 			start = len(s.a)
 			s.a = t.stage(s.a, next)
 			c.source = s.a
 		}
 		c.spans, c.starts = append(c.spans, next), append(c.starts, start)
+		c.groups += next.to - next.from
+	}
+	if t.winograd {
+		t.stagePlanes(s)
 	}
 	return spans
 }
@@ -101,10 +118,16 @@ func (t *stencil) stage(staging []float32, sp span) []float32 {
 func (t *stencil) locate(s *share, p *phase) {
 	rows, out := s.rows[:0], s.other[:0]
 	groupSize, cellStep := t.across.source*t.height()*t.source.C, t.down.source*t.source.C
+	if t.winograd {
+		groupSize /= stretch
+	}
 	for i, sp := range s.chunk.spans {
 		length := t.result.length(sp.line)
 		for group := sp.from; group < sp.to && group*t.across.result+p.x < length; group++ {
 			from, to := s.chunk.starts[i]+(group-sp.from)*groupSize, t.result.at(sp.line, group*t.across.result+p.x)
+			if t.winograd {
+				to = from / groupSize * t.result.column
+			}
 			for y := p.y; y < t.result.H; y, from = y+t.down.result, from+cellStep {
 				rows, out = append(rows, int32(from)), append(out, int32(to+y*t.result.C))
 			}
@@ -116,12 +139,15 @@ func (t *stencil) locate(s *share, p *phase) {
 // apply computes this share of the result. The operands give its memory, and what happens to the sums.
 func (t *stencil) apply(s *share, operands vec.Operands) {
 	for spans := s.spansOf(t.result, t.across.result); len(spans) > 0; {
-		spans = t.nextChunk(s, spans)
+		if spans = t.nextChunk(s, spans); t.winograd {
+			t.applyPlanes(s, operands)
+			continue
+		}
 		for i := range t.phases {
 			p := &t.phases[i]
 			t.locate(s, p)
 			operands.A, operands.Rows, operands.Columns = s.chunk.source, s.rows, p.columns
-			operands.B, operands.OutRows = p.weights, s.other
+			operands.B, operands.OutRows = &p.weights[0], s.other
 			s.product.Run(operands)
 		}
 	}

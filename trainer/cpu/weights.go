@@ -1,13 +1,16 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
 // packedWeight is a convolution's weights as the right-hand matrix of a product.
 type packedWeight struct {
-	vec.Packed
+	packed      []vec.Packed // one, or Winograd's planes
+	mirrored    bool         // the planes are for the backward pass
 	source      ops.Mem
 	rows        []int32
 	step, width int
@@ -28,32 +31,51 @@ type packer struct {
 	used  []*packedWeight
 }
 
-// use returns the matrix whose element (k, n) is the source's rows()[k] + n×step.
-func (p *packer) use(key weightKey, step, width int, rows func() []int32) *vec.Packed {
-	if p.cache[key] == nil {
-		p.cache[key] = &packedWeight{source: key.source, rows: rows(), step: step, width: width}
-	}
-	for _, w := range p.used {
-		if w == p.cache[key] {
-			return &w.Packed
+// use returns the matrix whose element (k, n) is the source's rows()[k] + n×step. For Winograd's method, that is
+// its first column of weights, and use returns the planes.
+func (p *packer) use(key weightKey, winograd bool, step, width int, rows func() []int32) []vec.Packed {
+	w := p.cache[key]
+	if w == nil {
+		w = &packedWeight{packed: make([]vec.Packed, 1), mirrored: key.phase >= 0, source: key.source, rows: rows(), step: step, width: width}
+		if p.cache[key] = w; winograd {
+			w.packed = make([]vec.Packed, planes)
 		}
 	}
-	p.used = append(p.used, p.cache[key])
-	return &p.cache[key].Packed
+	if !slices.Contains(p.used, w) {
+		p.used = append(p.used, w)
+	}
+	return w.packed
+}
+
+func (w *packedWeight) words() int { return len(w.packed) * len(w.rows) * w.width }
+
+func (w *packedWeight) pack(s *share) {
+	source := floats(w.source)
+	if len(w.packed) == 1 {
+		w.packed[0].Pack(source, w.rows, w.step, w.width)
+		return
+	}
+	for k := range s.taps {
+		s.taps[k].Pack(source[k*len(source)/len(s.taps):], w.rows, w.step, w.width)
+	}
+	if w.mirrored {
+		slices.Reverse(s.taps[:])
+	}
+	s.combiner.CombinePacked(w.packed, s.taps[:], weightBlend)
 }
 
 // refresh is the job that packs again whatever has changed.
 func (p *packer) refresh(s *share) {
 	total, done := 0, 0
 	for _, w := range p.used {
-		total += len(w.rows) * w.width
+		total += w.words()
 	}
 	from, to := s.part(total)
 	for _, w := range p.used {
 		if version := blockOf(w.source).version; from <= done && done < to && w.version != version {
-			w.Pack(floats(w.source), w.rows, w.step, w.width)
+			w.pack(s)
 			w.version = version
 		}
-		done += len(w.rows) * w.width
+		done += w.words()
 	}
 }

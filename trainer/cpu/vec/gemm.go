@@ -32,7 +32,7 @@ func (p *Packed) panelWidth(column int) int {
 // Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step].
 func (p *Packed) Pack(b []float32, rows []int32, step, width int) {
 	p.depth, p.width = len(rows), width
-	p.data = Resize(p.data, p.depth*(width+Group))
+	p.data = Resize(p.data, p.depth*((width+Group-1)/Group*Group))
 	for column := 0; column < width; {
 		panel := p.panelWidth(column)
 		for offset := 0; offset < panel; offset += Group {

@@ -19,6 +19,7 @@ type isa struct {
 	depth int           // the rows of a panel that stay in the first-level cache
 
 	mix, affine, mulAdd, keepPositive, sum, max, dot, exp, logSumExp kernel
+	combine                                                          func(*combination)
 }
 
 var (

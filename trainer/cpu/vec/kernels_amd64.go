@@ -45,6 +45,9 @@ func expAVX2(n int, y *float32, a *float32, b *float32, c *float32, p float32, q
 func logSumExpAVX2(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 
 //go:noescape
+func combineAVX2(c *combination)
+
+//go:noescape
 func mixAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 
 //go:noescape
@@ -70,3 +73,6 @@ func expAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32,
 
 //go:noescape
 func logSumExpAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
+
+//go:noescape
+func combineAVX512(c *combination)

@@ -1334,6 +1334,60 @@ GLOBL float40000000<>(SB), RODATA|NOPTR, $4
 DATA float3f0c9f54<>+0(SB)/4, $0x3f0c9f54
 GLOBL float3f0c9f54<>(SB), RODATA|NOPTR, $4
 
+// func combineAVX2(c *combination)
+// Requires: AVX, FMA3
+TEXT ·combineAVX2(SB), NOSPLIT, $0-8
+	MOVQ         c+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         24(AX), SI
+	MOVQ         32(AX), DI
+	MOVQ         40(AX), R8
+	VBROADCASTSS 120(AX), Y0
+	XORQ         R9, R9
+
+vector:
+	VMOVUPS (CX)(R9*4), Y1
+	VMOVUPS (DX)(R9*4), Y2
+	VMOVUPS (BX)(R9*4), Y3
+	VMOVUPS (SI)(R9*4), Y4
+	VMOVUPS (DI)(R9*4), Y5
+	VMOVUPS (R8)(R9*4), Y6
+	MOVQ    96(AX), R10
+	XORQ    R11, R11
+
+output:
+	MOVQ         48(AX)(R11*8), R12
+	VBROADCASTSS (R10), Y7
+	VMULPS       Y7, Y1, Y7
+	VBROADCASTSS 4(R10), Y8
+	VFMADD231PS  Y8, Y2, Y7
+	VBROADCASTSS 8(R10), Y8
+	VFMADD231PS  Y8, Y3, Y7
+	VBROADCASTSS 12(R10), Y8
+	VFMADD231PS  Y8, Y4, Y7
+	VBROADCASTSS 16(R10), Y8
+	VFMADD231PS  Y8, Y5, Y7
+	VBROADCASTSS 20(R10), Y8
+	VFMADD231PS  Y8, Y6, Y7
+	CMPB         124(AX), $0x00
+	JEQ          store
+	VADDPS       (R12)(R9*4), Y7, Y7
+
+store:
+	VMAXPS  Y7, Y0, Y7
+	VMOVUPS Y7, (R12)(R9*4)
+	ADDQ    $0x18, R10
+	INCQ    R11
+	CMPQ    R11, 112(AX)
+	JLT     output
+	ADDQ    $0x08, R9
+	CMPQ    R9, 104(AX)
+	JLT     vector
+	VZEROUPPER
+	RET
+
 // func mixAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 // Requires: AVX, AVX512F, SSE
 TEXT ·mixAVX512(SB), NOSPLIT, $0-52
@@ -1695,4 +1749,58 @@ loop:
 	JLT          loop
 	VZEROUPPER
 	MOVSS        X0, ret+48(FP)
+	RET
+
+// func combineAVX512(c *combination)
+// Requires: AVX, AVX512F
+TEXT ·combineAVX512(SB), NOSPLIT, $0-8
+	MOVQ         c+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         8(AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         24(AX), SI
+	MOVQ         32(AX), DI
+	MOVQ         40(AX), R8
+	VBROADCASTSS 120(AX), Z0
+	XORQ         R9, R9
+
+vector:
+	VMOVUPS (CX)(R9*4), Z1
+	VMOVUPS (DX)(R9*4), Z2
+	VMOVUPS (BX)(R9*4), Z3
+	VMOVUPS (SI)(R9*4), Z4
+	VMOVUPS (DI)(R9*4), Z5
+	VMOVUPS (R8)(R9*4), Z6
+	MOVQ    96(AX), R10
+	XORQ    R11, R11
+
+output:
+	MOVQ         48(AX)(R11*8), R12
+	VBROADCASTSS (R10), Z7
+	VMULPS       Z7, Z1, Z7
+	VBROADCASTSS 4(R10), Z8
+	VFMADD231PS  Z8, Z2, Z7
+	VBROADCASTSS 8(R10), Z8
+	VFMADD231PS  Z8, Z3, Z7
+	VBROADCASTSS 12(R10), Z8
+	VFMADD231PS  Z8, Z4, Z7
+	VBROADCASTSS 16(R10), Z8
+	VFMADD231PS  Z8, Z5, Z7
+	VBROADCASTSS 20(R10), Z8
+	VFMADD231PS  Z8, Z6, Z7
+	CMPB         124(AX), $0x00
+	JEQ          store
+	VADDPS       (R12)(R9*4), Z7, Z7
+
+store:
+	VMAXPS  Z7, Z0, Z7
+	VMOVUPS Z7, (R12)(R9*4)
+	ADDQ    $0x18, R10
+	INCQ    R11
+	CMPQ    R11, 112(AX)
+	JLT     output
+	ADDQ    $0x10, R9
+	CMPQ    R9, 104(AX)
+	JLT     vector
+	VZEROUPPER
 	RET

@@ -26,8 +26,10 @@ func main() {
 	for vectors := 1; vectors <= 4; vectors++ {
 		tile(avx512, vectors)
 	}
-	elementwise(avx2)
-	elementwise(avx512)
+	for _, s := range []isa{avx2, avx512} {
+		elementwise(s)
+		combine(s)
+	}
 	Generate()
 }
 

@@ -1,0 +1,124 @@
+package cpu
+
+import (
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
+	"github.com/akhar-ocr/akhar/trainer/ops"
+)
+
+// A convolution that is three columns wide, and skips none, takes half the multiplications by Winograd's F(4, 3).
+// Each stretch of four columns, with one more at each side, is blended into six planes, and so are the three columns
+// of weights. Each plane is then a convolution of one column's width, and a last blend gives four columns of results.
+const stretch, planes = 4, 6
+
+var winogradWindow = ops.Window{Kernel: 3, Stride: 1, Pad: 1}
+
+// planeWindow returns the window of the products that a convolution comes down to.
+func planeWindow(across ops.Window) ops.Window {
+	if across == winogradWindow {
+		return ops.Window{Kernel: 1, Stride: 1}
+	}
+	return across
+}
+
+// The blends evaluate and interpolate polynomials at 0, ±1, ±2 and infinity.
+var (
+	sourceBlend = vec.Blend{{4, 0, -5, 0, 1}, {0, -4, -4, 1, 1}, {0, 4, -4, -1, 1}, {0, -2, -1, 2, 1}, {0, 2, -1, -2, 1}, {0, 4, 0, -5, 0, 1}}
+	weightBlend = vec.Blend{
+		{1.0 / 4}, {-1.0 / 6, -1.0 / 6, -1.0 / 6}, {-1.0 / 6, 1.0 / 6, -1.0 / 6}, {1.0 / 24, 1.0 / 12, 1.0 / 6}, {1.0 / 24, -1.0 / 12, 1.0 / 6}, {0, 0, 1},
+	}
+	resultBlend = vec.Blend{{1, 1, 1, 1, 1}, {0, 1, -1, 2, -2}, {0, 1, 1, 4, 4}, {0, 1, -1, 8, -8, 1}}
+
+	resultGradBlend, weightGradBlend = transposed(resultBlend, planes), transposed(weightBlend, winogradWindow.Kernel)
+)
+
+// biasPlane goes into every result with a factor of 1.
+const biasPlane = 1
+
+func transposed(blend vec.Blend, inputs int) vec.Blend {
+	flipped := make(vec.Blend, inputs)
+	for i, factors := range blend {
+		for j := range flipped {
+			flipped[j][i] = factors[j]
+		}
+	}
+	return flipped
+}
+
+// cut returns memory as six equal planes, each from an offset on.
+func cut(memory []float32, offset int) (parts [planes][]float32) {
+	for j := range parts {
+		parts[j] = memory[j*(len(memory)/planes)+offset:]
+	}
+	return parts
+}
+
+// columnsFrom returns six of a line's columns, with zeros for those that it lacks.
+func (s *share) columnsFrom(t *tensor, memory []float32, line, first int) (columns [planes][]float32) {
+	if len(s.zeros) < t.column {
+		s.zeros = make([]float32, t.column)
+	}
+	for j, length := 0, t.length(line); j < planes; j++ {
+		if columns[j] = s.zeros; 0 <= first+j && first+j < length {
+			columns[j] = memory[t.at(line, first+j):]
+		}
+	}
+	return columns
+}
+
+// eachStretch visits the chunk's stretches: their numbers, lines and first columns.
+func (c *chunk) eachStretch(visit func(i, line, x int)) {
+	i := 0
+	for _, sp := range c.spans {
+		for group := sp.from; group < sp.to; group, i = group+1, i+1 {
+			visit(i, sp.line, group*stretch)
+		}
+	}
+}
+
+// stagePlanes makes the chunk's source its planes, and sizes s.d for those of its result.
+func (t *stencil) stagePlanes(s *share) {
+	c, size, top := &s.chunk, t.height()*t.source.C, t.down.before*t.source.C
+	// The extra words keep the planes from falling on the same sets of the cache.
+	s.a, s.d = vec.Resize(s.a, planes*(c.groups*size+vec.Group)), vec.Resize(s.d, planes*(c.groups*t.result.column+vec.Group))
+	c.source = s.a
+	c.eachStretch(func(i, line, x int) {
+		columns, staged := s.columnsFrom(t.source, t.from, line, x-1), cut(s.a, i*size)
+		for j, column := range staged {
+			clear(column[:top])
+			clear(column[top+t.source.column : size])
+			staged[j] = column[top:]
+		}
+		s.combiner.Combine(staged[:], columns[:], t.source.column, sourceBlend, false, false)
+	})
+}
+
+// applyPlanes is apply for one chunk.
+func (t *stencil) applyPlanes(s *share, operands vec.Operands) {
+	sources, products := cut(s.chunk.source, 0), cut(s.d, 0)
+	for i := range t.phases {
+		p := &t.phases[i]
+		t.locate(s, p)
+		for j := range planes {
+			product := vec.Operands{A: sources[j], Rows: s.rows, Columns: p.columns, B: &p.weights[j], C: products[j], OutRows: s.other}
+			if j == biasPlane {
+				product.Bias = operands.Bias
+			}
+			s.product.Run(product)
+		}
+	}
+	y := t.result
+	s.chunk.eachStretch(func(i, line, x int) {
+		columns, products := s.columnsFrom(y, operands.C, line, x), cut(s.d, i*y.column)
+		s.combiner.Combine(columns[:min(stretch, y.length(line)-x)], products[:], y.column, resultBlend, operands.Add, operands.ReLU)
+	})
+}
+
+// gradientPlanes returns the planes of the gradient of the chunk's result.
+func (t *stencil) gradientPlanes(s *share) [planes][]float32 {
+	y := t.result
+	s.chunk.eachStretch(func(i, line, x int) {
+		columns, grads := s.columnsFrom(y, y.grad, line, x), cut(s.d, i*y.column)
+		s.combiner.Combine(grads[:], columns[:stretch], y.column, resultGradBlend, false, false)
+	})
+	return cut(s.d, 0)
+}

@@ -69,8 +69,13 @@ cluster: build
 bench-synth bench-styles bench-damage: bench-%: build
 	@$(PILLOW_PYTHON) bench/synth.py $* bin/akhar
 
+PRESET ?= small
+TRAIN_small = bin/lines
+TRAIN_svtr = bin/lines --batches 64 --lines 128
+TRAIN_large = bin/lines --batches 16 --lines 16
+TRAIN_dbnet = bin/tiles --batches 8 --lines 256
 bench-train: steps
-	@$(TORCH_PYTHON) bench/train.py bin/steps bin/lines
+	@$(TORCH_PYTHON) bench/train.py bin/steps $(TRAIN_$(PRESET)) --preset $(PRESET)
 
 # PAGES and LINES are folders of Telugu scans, with NAME.gt.txt beside each image.
 bench-read: build

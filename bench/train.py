@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -15,9 +16,11 @@ from fixture import Batch, Fixture, run_steps
 from torch_model import build, losses
 from torch_optimiser import Optimiser
 
+ROUNDS = 4
+
 
 def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bool, half: bool) -> float:
-    """Return lines a second on the second round through the batches, which are on the device already."""
+    """Return lines a second, timed as bench/steps does, on batches that are on the device already."""
     settings, gpu = fixture.report["settings"], device == "cuda"
     model = build(fixture.config, {name: w.to(device) for name, w in fixture.sets[""].items()}, exact=False)
     optimiser = Optimiser(model.weights, settings, fixture.report["rate"])
@@ -25,9 +28,11 @@ def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bo
     batches, step = [batch.to(device) for batch in batches], optimiser.recorded() if gpu else optimiser.step
     # A T4 has no bf16. Its fp16 goes without loss scaling here, which only saves PyTorch time.
     dtype = torch.float16 if gpu and torch.cuda.get_device_capability()[0] < 8 else torch.bfloat16
-    for _ in range(2):
+    groups = [batches] if gpu else [[batch] for batch in batches]
+    best = [math.inf] * len(groups)
+    for i, group in list(enumerate(groups)) * ROUNDS:
         start = time.perf_counter()
-        for batch in batches:
+        for batch in group:
             torch.compiler.cudagraph_mark_step_begin()
             with torch.autocast(device, dtype, enabled=half):
                 loss = losses(network, batch, settings["ctc_weight"])["total"]
@@ -35,7 +40,8 @@ def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bo
             with torch.autocast(device, dtype, enabled=half):
                 step()
         loss.item()  # waits for the device
-    return sum(len(batch.widths) for batch in batches) / (time.perf_counter() - start)
+        best[i] = min(best[i], time.perf_counter() - start)
+    return sum(len(batch.widths) for batch in batches) / sum(best)
 
 
 def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
@@ -73,7 +79,7 @@ def main() -> None:
     parser.add_argument("--rehearse", action="store_true", help="take two lines, and keep PyTorch eager and on the CPU")
     parser.add_argument("--preset", default="small")
     parser.add_argument("--batches", type=int, nargs="+", default=[16, 64], help="the sizes to compare")
-    parser.add_argument("--lines", type=int, default=2048, help="in all batches of a size")
+    parser.add_argument("--lines", type=int, default=1024, help="in all batches of a size")
     parser.add_argument("--eager", action="store_true", help="leave torch.compile out")
     args = parser.parse_args()
     sizes, lines, device = args.batches, args.lines, "cuda" if args.gpu else "cpu"
@@ -83,10 +89,24 @@ def main() -> None:
     for size in sizes:
         print(f"batches of {size}:", flush=True)
         with tempfile.TemporaryDirectory() as folder:
-            arguments = ["-batch", str(size), "-lines", str(lines), "-preset", args.preset, f"-gpu={args.gpu}"]
+            arguments = [
+                "-batch",
+                str(size),
+                "-lines",
+                str(lines),
+                "-preset",
+                args.preset,
+                f"-gpu={args.gpu}",
+                f"-rounds={ROUNDS}",
+            ]
             fixture = run_steps(args.steps, args.data, Path(folder), arguments)
         ours = fixture.report["lines_per_second"]
         print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s", flush=True)
+        if not args.gpu:
+            done, peak = ours * fixture.report["flops_per_line"] / 1e9, fixture.report["product_flops"] / 1e9
+            print(
+                f"  That is worth {done:.0f} GFLOP/s of plain convolutions, {done / peak:.0%} of the cores' peak of {peak:.0f}"
+            )
         if args.log:
             run = json.loads(args.log.read_text().splitlines()[-1])
             ours = run["lines_per_second"]

@@ -55,8 +55,7 @@ func attention(op *ops.Attention) kernel {
 			s.multiply(h.of(y, y.data), weights, h.of(v, v.data), false)
 		}),
 		backward: eachHead(func(s *share, h head, weights matrix) {
-			s.b, s.c = vec.Resize(s.b, len(s.a)), vec.Resize(s.c, weights.columns)
-			clear(s.c)
+			s.b, s.c = vec.Resize(s.b, len(s.a)), zeroed(&s.c, weights.columns)
 			dy, scores := h.of(y, y.grad), dense(s.b, weights.rows, weights.columns)
 			s.multiply(h.of(v, v.grad), weights.transposed(), dy, !v.Fresh)
 			s.multiply(scores, dy, h.of(v, v.data).transposed(), false)

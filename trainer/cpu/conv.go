@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
@@ -51,13 +53,41 @@ func forwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 	}
 	window := planeWindow(op.Across)
 	t := newStencil(op, x, y, x.data, along(window), along(op.Down))
-	var p phase
-	for kx := range window.Kernel {
-		p.columns = run(p.columns, t.offset(kx-window.Pad, -op.Down.Pad), op.Down.Kernel*x.C)
+	var columns []int32
+	for ky := range op.Down.Kernel {
+		for kx := range window.Kernel {
+			columns = run(columns, t.offset(kx-window.Pad, ky-op.Down.Pad), x.C)
+		}
 	}
-	p.weights = packer.use(weightKey{op.Weight.Data, -1}, t.winograd, 1, y.C, func() []int32 { return multiples(nil, len(p.columns), y.C) })
-	t.phases = []phase{p}
+	weights := packer.use(weightKey{op.Weight.Data, -1}, t.winograd, 1, y.C, func() []int32 { return weightRows(op) })
+	for row, perTap := 0, window.Kernel*x.C; row < y.H; row++ {
+		first, end := 0, op.Down.Kernel
+		if top := row*op.Down.Stride - op.Down.Pad; y.H <= fewRows {
+			first, end = max(-top, 0), min(x.H-top, end)
+		}
+		p := phase{y: row, skip: first * perTap, columns: columns[first*perTap : end*perTap], weights: weights}
+		if last := len(t.phases) - 1; last < 0 || t.phases[last].skip != p.skip || len(t.phases[last].columns) != len(p.columns) {
+			t.phases = append(t.phases, p)
+		}
+		t.phases[len(t.phases)-1].end = row + 1
+	}
+	slices.SortStableFunc(t.phases, func(a, b phase) int { return len(b.columns) - len(a.columns) })
 	return t
+}
+
+// fewRows is the height of a result up to which its first and last row are worth phases of their own.
+const fewRows = 5
+
+// weightRows returns where the weights are for each of the forward product's columns, which go across before down.
+func weightRows(op *ops.Conv) (rows []int32) {
+	for ky := range op.Down.Kernel {
+		for kx := range planeWindow(op.Across).Kernel {
+			for c := range op.X.C {
+				rows = append(rows, int32(((kx*op.Down.Kernel+ky)*op.X.C+c)*op.Y.C))
+			}
+		}
+	}
+	return rows
 }
 
 // tap is a place in a kernel, and the output that it links to an input, counted from the input's group.
@@ -84,15 +114,15 @@ func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 	t := newStencil(op, y, x, y.grad, across, down)
 	for px := range tapsAcross {
 		for py := range tapsDown {
-			p := phase{x: px, y: py}
-			var weightRows []int32
+			p := phase{x: px, y: py, end: x.H}
+			var rows []int32
 			for _, a := range tapsAcross[px] {
 				for _, d := range tapsDown[py] {
 					p.columns = run(p.columns, t.offset(a.output, d.output), y.C)
-					weightRows = run(weightRows, (a.kernel*op.Down.Kernel+d.kernel)*x.C*y.C, y.C)
+					rows = run(rows, (a.kernel*op.Down.Kernel+d.kernel)*x.C*y.C, y.C)
 				}
 			}
-			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases)}, t.winograd, y.C, x.C, func() []int32 { return weightRows })
+			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases)}, t.winograd, y.C, x.C, func() []int32 { return rows })
 			t.phases = append(t.phases, p)
 		}
 	}
@@ -102,16 +132,21 @@ func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 // weightGradient returns the job that leaves each share's part of the gradients of the weights and
 // the bias in its partial sums. It is the forward product with the roles of its two tables exchanged.
 func weightGradient(op *ops.Conv, t *stencil) job {
-	y, p := t.result, &t.phases[0]
-	weights, weightRows := op.Weight.Grad.Len, multiples(nil, len(p.columns), y.C)
+	y, rows := t.result, weightRows(op)
+	size := len(rows) * y.C
 	return func(s *share) {
-		spans := s.spansOf(y, t.across.result)
-		if s.partial = vec.Resize(s.partial, weights+y.C); len(spans) == 0 {
-			clear(s.partial)
+		s.partial = vec.Resize(s.partial, op.Weight.Grad.Len+y.C)
+		sums, spans, columnSum := [planes][]float32{s.partial}, s.spansOf(y, t.across.result), zeroed(&s.b, y.column)
+		if t.winograd {
+			s.c = vec.Resize(s.c, planes*(size+vec.Group))
+			sums = cut(s.c, 0)
 		}
-		s.b = vec.Resize(s.b, y.column)
-		clear(s.b)
-		for started := false; len(spans) > 0; started = true {
+		// The first product sets the sums, if there is one and it has them all.
+		add := len(spans) == 0 || len(t.phases[0].columns) < len(rows)
+		for j := 0; j < planes && add; j++ {
+			clear(sums[j])
+		}
+		for len(spans) > 0 {
 			spans = t.nextChunk(s, spans)
 			for _, sp := range s.chunk.spans {
 				from, to := t.bounds(sp)
@@ -119,31 +154,29 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 					vec.KeepPositive(y.grad[from:to], y.data[from:to])
 				}
 				for ; from < to; from += y.column {
-					vec.Add(s.b, y.grad[from:])
+					vec.Add(columnSum, y.grad[from:])
 				}
 			}
-			t.locate(s, p)
-			multiply := func(sum, source, grad []float32) {
-				s.packed.Pack(grad, s.other, 1, y.C)
-				s.product.Run(vec.Operands{A: source, Rows: p.columns, Columns: s.rows, B: &s.packed, C: sum, OutRows: weightRows, Add: started})
+			sources, grads := [planes][]float32{s.chunk.source}, [planes][]float32{y.grad}
+			if t.winograd {
+				sources, grads = cut(s.chunk.source, 0), t.gradientPlanes(s)
 			}
-			if !t.winograd {
-				multiply(s.partial, s.chunk.source, y.grad)
-				continue
-			}
-			size := weights / winogradWindow.Kernel
-			s.c = vec.Resize(s.c, planes*(size+vec.Group))
-			sums, sources := cut(s.c, 0), cut(s.chunk.source, 0)
-			for j, grad := range t.gradientPlanes(s) {
-				multiply(sums[j], sources[j], grad)
-			}
-			if len(spans) == 0 {
-				s.combiner.Combine([][]float32{s.partial, s.partial[size:], s.partial[2*size:]}, sums[:], size, weightGradBlend, false, false)
+			for i := range t.phases {
+				p := &t.phases[i]
+				t.locate(s, p)
+				for j := range p.weights {
+					s.packed.Pack(grads[j], s.other, 1, y.C)
+					s.product.Run(vec.Operands{A: sources[j], Rows: p.columns, Columns: s.rows, B: &s.packed, C: sums[j], OutRows: rows[p.skip:], Add: add})
+				}
+				add = true
 			}
 		}
-		bias := s.partial[weights:]
-		for at := copy(bias, s.b); at < y.column; at += y.C {
-			vec.Add(bias, s.b[at:])
+		if t.winograd {
+			s.combiner.Combine([][]float32{s.partial, s.partial[size:], s.partial[2*size:]}, sums[:], size, weightGradBlend, false, false)
+		}
+		bias := s.partial[op.Weight.Grad.Len:]
+		for at := copy(bias, columnSum); at < y.column; at += y.C {
+			vec.Add(bias, columnSum[at:])
 		}
 	}
 }

@@ -60,6 +60,37 @@ func TestGradientsNumerically(t *testing.T) {
 	}
 }
 
+func TestConvolutionsFollowTheirDefinition(t *testing.T) {
+	for name, build := range opstest.Cases {
+		in := opstest.New(t, newDevice(t, 3), build, true)
+		op, ok := in.Op.(*ops.Conv)
+		if !ok {
+			continue
+		}
+		x, y, after := op.X, op.Y, in.Run(in.Memory)
+		for _, at := range in.Results {
+			i := at - y.Data.Off
+			line, column, row, channel := i/y.C/y.H/y.W, i/y.C/y.H%y.W, i/y.C%y.H, i%y.C
+			length, want := (int(math.Float32bits(after[x.Lengths.Off+line]))+x.Shrink-1)/x.Shrink, after[op.Bias.Data.Off+channel]
+			for k := range op.Weight.Data.Len / y.C {
+				across, down := column*op.Across.Stride+k/x.C/op.Down.Kernel-op.Across.Pad, row*op.Down.Stride+k/x.C%op.Down.Kernel-op.Down.Pad
+				if 0 <= across && across < length && 0 <= down && down < x.H {
+					want += after[x.Data.Off+((line*x.W+across)*x.H+down)*x.C+k%x.C] * after[op.Weight.Data.Off+k*y.C+channel]
+				}
+			}
+			if op.Residual.Len > 0 {
+				want += after[op.Residual.Off+i]
+			}
+			if op.ReLU {
+				want = max(want, 0)
+			}
+			if off := math.Abs(float64(after[at] - want)); off > 1e-4 || math.IsNaN(off) {
+				t.Fatalf("%s: result %d is %v, want %v", name, i, after[at], want)
+			}
+		}
+	}
+}
+
 func TestThreadsOnlyChangeRounding(t *testing.T) {
 	for name, build := range opstest.Cases {
 		t.Run(name, func(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 )
 
 // linesPerThread keeps a pass's activations in the cache, and is enough to pay for its weights' traffic.
-var linesPerThread = tune("LP", 4)
+const linesPerThread = 8
 
 // Device is an ops.Device.
 type Device struct {

@@ -38,10 +38,13 @@ func (s *share) part(n int) (from, to int) {
 }
 
 // zeroPartial returns s.partial as n zeros.
-func (s *share) zeroPartial(n int) []float32 {
-	s.partial = vec.Resize(s.partial, n)
-	clear(s.partial)
-	return s.partial
+func (s *share) zeroPartial(n int) []float32 { return zeroed(&s.partial, n) }
+
+// zeroed returns a buffer as n zeros.
+func zeroed(buffer *[]float32, n int) []float32 {
+	*buffer = vec.Resize(*buffer, n)
+	clear(*buffer)
+	return *buffer
 }
 
 // gather returns the job that adds every share's partial sums to the totals, which they hold end to end.

@@ -8,7 +8,7 @@ import (
 
 // chunkCells is about how many cells of a result are computed at once, from inputs that stay in the cache.
 // A plane has fewer.
-var chunkCells, planeCells = tune("CC", 240), tune("PC", 120)
+const chunkCells, planeCells = 240, 120
 
 // axis says how the cells of a result line up with those of its source along one direction.
 // Both are counted in groups: cell phase of a result's group draws on cells near the start of the source's group.
@@ -17,12 +17,13 @@ type axis struct {
 	before, after  int // zeros that the source needs, before a group's first cell and after it
 }
 
-// phase is the cells of a result that use the same weights: all of them in a convolution,
-// and one in stride² in its gradient.
+// phase is the cells of a result that use the same weights. In a convolution they are some rows,
+// as the first and last need none for the zeros beyond them. In its gradient they are one in stride².
 type phase struct {
-	x, y    int
-	columns []int32      // the offsets of a cell's inputs, from the start of its group
-	weights []vec.Packed // one, or one for each plane
+	x, y, end int          // end is the row after its last
+	skip      int          // the first of the weights' rows that it uses
+	columns   []int32      // the offsets of a cell's inputs, from the start of its group
+	weights   []vec.Packed // one, or one for each plane
 }
 
 // stencil computes each cell of a result from the cells around it in a source, as a matrix product.
@@ -128,7 +129,8 @@ func (t *stencil) locate(s *share, p *phase) {
 			if t.winograd {
 				to = from / groupSize * t.result.column
 			}
-			for y := p.y; y < t.result.H; y, from = y+t.down.result, from+cellStep {
+			from += p.y / t.down.result * cellStep
+			for y := p.y; y < p.end; y, from = y+t.down.result, from+cellStep {
 				rows, out = append(rows, int32(from)), append(out, int32(to+y*t.result.C))
 			}
 		}
@@ -147,7 +149,7 @@ func (t *stencil) apply(s *share, operands vec.Operands) {
 			p := &t.phases[i]
 			t.locate(s, p)
 			operands.A, operands.Rows, operands.Columns = s.chunk.source, s.rows, p.columns
-			operands.B, operands.OutRows = &p.weights[0], s.other
+			operands.B, operands.Skip, operands.OutRows = &p.weights[0], p.skip, s.other
 			s.product.Run(operands)
 		}
 	}

@@ -101,28 +101,40 @@ func (o *optimiser) muon(s *share, x matrix, momentum []float32) {
 	vec.Mix(x.data, momentum, ops.MuonMomentum, o.scale)
 	vec.Affine(x.data, x.data, 1/(float32(math.Sqrt(float64(vec.Dot(x.data, x.data))))+ops.MuonEpsilon), 0)
 
+	// Each step multiplies x by a polynomial of its Gram matrix. All these commute, so the steps
+	// can be taken on the small square matrices alone, and x multiplied once.
 	side := min(x.rows, x.columns)
-	s.a, s.b, s.c = vec.Resize(s.a, side*side), vec.Resize(s.b, side*side), vec.Resize(s.c, len(x.data))
-	gram, factor, next := dense(s.a, side, side), dense(s.b, side, side), dense(s.c, x.rows, x.columns)
-	for range ops.MuonSteps {
-		if x.rows > side {
-			s.multiplySymmetric(gram, x.transposed(), x)
-		} else {
-			s.multiplySymmetric(gram, x, x.transposed())
-		}
+	s.a, s.b = vec.Resize(s.a, 4*side*side), vec.Resize(s.b, len(x.data))
+	square := func(i int) matrix { return dense(s.a[i*side*side:][:side*side], side, side) }
+	gram, factor, product, spare := square(0), square(1), square(2), square(3)
+	if x.rows > side {
+		s.multiplySymmetric(gram, x.transposed(), x)
+	} else {
+		s.multiplySymmetric(gram, x, x.transposed())
+	}
+	for step := range ops.MuonSteps {
 		s.multiplySymmetric(factor, gram, gram)
-		vec.Mix(s.b, s.a, ops.MuonB, ops.MuonC)
+		vec.Mix(factor.data, gram.data, ops.MuonB, ops.MuonC)
 		for i := range side {
 			factor.row(i)[i] += ops.MuonA
 		}
-		if x.rows > side {
-			s.multiply(next, x, factor, false)
-		} else {
-			s.multiply(next, factor, x, false)
+		if step < ops.MuonSteps-1 {
+			s.multiplySymmetric(spare, factor, gram)
+			s.multiplySymmetric(gram, spare, factor)
 		}
-		copy(x.data, s.c)
+		if step == 0 {
+			product, factor = factor, product
+		} else {
+			s.multiplySymmetric(spare, product, factor)
+			product, spare = spare, product
+		}
 	}
-	vec.Affine(x.data, x.data, ops.MuonGain*float32(math.Sqrt(float64(max(x.rows, x.columns)))), 0)
+	if result := dense(s.b, x.rows, x.columns); x.rows > side {
+		s.multiply(result, x, product, false)
+	} else {
+		s.multiply(result, product, x, false)
+	}
+	vec.Affine(x.data, s.b, ops.MuonGain*float32(math.Sqrt(float64(max(x.rows, x.columns)))), 0)
 }
 
 // multiplySymmetric is multiply for a symmetric result, of which it computes little more than half.

@@ -99,7 +99,7 @@ func (t *stencil) applyPlanes(s *share, operands vec.Operands) {
 		p := &t.phases[i]
 		t.locate(s, p)
 		for j := range planes {
-			product := vec.Operands{A: sources[j], Rows: s.rows, Columns: p.columns, B: &p.weights[j], C: products[j], OutRows: s.other}
+			product := vec.Operands{A: sources[j], Rows: s.rows, Columns: p.columns, B: &p.weights[j], Skip: p.skip, C: products[j], OutRows: s.other}
 			if j == biasPlane {
 				product.Bias = operands.Bias
 			}

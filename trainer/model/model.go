@@ -93,6 +93,13 @@ func (m *Model) Operations() ([]ops.Op, ops.Tensor) {
 	return g.operations, logits
 }
 
+// LearningOperations returns what learns one line, for counting. They have shapes, and no memory.
+func (m *Model) LearningOperations(line Line) []ops.Op {
+	g := &graph{offsets: m.offsets, weights: ops.Mem{Len: m.words}, training: true, stage: All}
+	m.build(g, shape{learning, 1, line.Image.W, line.Image.H, len(line.Tokens) + 1}, objective{stage: All})
+	return g.operations
+}
+
 // Size returns the number of parameters.
 func (m *Model) Size() int {
 	size := 0

@@ -63,6 +63,7 @@ type Operands struct {
 	A             []float32
 	Rows, Columns []int32 // A's element (i, k) is A[Rows[i] + Columns[k]]
 	B             *Packed
+	Skip          int // B's rows before the one that meets A's first column
 	C             []float32
 	OutRows       []int32   // C's element (i, n) is C[OutRows[i] + n]
 	Bias          []float32 // added to each row, or nil
@@ -95,7 +96,7 @@ func (p *Product) Run(operands Operands) {
 	if len(p.Rows) == 0 {
 		return
 	}
-	_, _ = p.OutRows[len(p.Rows)-1], p.Columns[p.B.depth-1]
+	_, _ = p.OutRows[len(p.Rows)-1], p.B.data[:p.B.depth][p.Skip+len(p.Columns)-1]
 	for column := 0; column < p.B.width; {
 		panel := p.B.panelWidth(column)
 		if used := p.B.width - column; used < panel {
@@ -114,11 +115,11 @@ func (p *Product) runPanel(column, panel int, c []float32, outRows []int32) {
 		copy(p.bias[:panel], p.Bias[column:])
 		t.bias = &p.bias[0]
 	}
-	depth := p.B.depth
+	depth := len(p.Columns)
 	stretches := (depth + current.depth - 1) / current.depth
 	for s := range stretches {
 		k, end := s*depth/stretches, (s+1)*depth/stretches
-		t.panel, t.columns, t.depth = &p.B.data[column*depth+k*panel], &p.Columns[k], end-k
+		t.panel, t.columns, t.depth = &p.B.data[column*p.B.depth+(p.Skip+k)*panel], &p.Columns[k], end-k
 		t.relu = p.ReLU && end == depth
 		current.tiles[panel/Group-1](t)
 		t.bias, t.add = &noBias[0], true

@@ -97,9 +97,15 @@ func TestElementwise(t *testing.T) {
 				"Affine":       {func(y []float32) { Affine(y, b, 2, 3) }, func(i int) float64 { return float64(2*b[i] + 3) }},
 				"MulAdd":       {func(y []float32) { MulAdd(y, a, b, c) }, func(i int) float64 { return float64(a[i]*b[i] + c[i]) }},
 				"KeepPositive": {func(y []float32) { KeepPositive(y, positive) }, func(i int) float64 { return float64(old[i]) * math.Ceil(min(float64(positive[i]), 1)) }},
-				"Exp":          {func(y []float32) { Exp(y, a, 3) }, func(i int) float64 { return e(a[i] - 3) }},
-				"Softmax":      {func(y []float32) { Softmax(y, a, 2) }, func(i int) float64 { return 2 * e(a[i]) / sumExp }},
-				"LogSumExp":    {func(y []float32) { LogSumExp(y, a, b, c) }, func(i int) float64 { return math.Log(e(a[i]) + e(b[i]) + e(c[i])) }},
+				"Combine": {
+					func(y []float32) {
+						new(Combiner).Combine([][]float32{y}, [][]float32{a, b}, n, Blend{{2, -3}}, true, true)
+					},
+					func(i int) float64 { return max(float64(2*a[i]-3*b[i]+old[i]), 0) },
+				},
+				"Exp":       {func(y []float32) { Exp(y, a, 3) }, func(i int) float64 { return e(a[i] - 3) }},
+				"Softmax":   {func(y []float32) { Softmax(y, a, 2) }, func(i int) float64 { return 2 * e(a[i]) / sumExp }},
+				"LogSumExp": {func(y []float32) { LogSumExp(y, a, b, c) }, func(i int) float64 { return math.Log(e(a[i]) + e(b[i]) + e(c[i])) }},
 			} {
 				y := slices.Clone(old)
 				kernel.run(y[:n])

@@ -19,13 +19,14 @@ func three(stride int) ops.Window { return ops.Window{Kernel: 3, Stride: stride,
 
 // Cases builds an instance of each operation that has a backward pass, by name.
 var Cases = map[string]func(*Instance) ops.Op{
-	"conv from one channel": conv(ragged, 10, 1, 16, three(2), three(2), true, false),
-	"conv of odd sizes":     conv(ragged, 5, 3, 21, three(2), three(2), false, false),
-	"conv striding down":    conv(ragged, 6, 8, 17, three(1), three(2), true, false),
-	"conv in many chunks":   conv(lines{[]int32{301, 150}, 303, 1}, 7, 2, 5, three(1), three(1), false, false),
-	"conv along a line":     conv(lines{[]int32{37, 1, 0, 22}, 11, 4}, 1, 110, 70, three(1), one, true, false),
-	"linear":                conv(ragged, 1, 19, 33, one, one, false, false),
-	"linear with residual":  conv(ragged, 1, 32, 16, one, one, false, true),
+	"conv from one channel":           conv(ragged, 10, 1, 16, three(2), three(2), true, false),
+	"conv of odd sizes":               conv(ragged, 5, 3, 21, three(2), three(2), false, false),
+	"conv striding down":              conv(ragged, 6, 8, 17, three(1), three(2), true, false),
+	"conv in many chunks":             conv(lines{[]int32{301, 150}, 303, 1}, 7, 2, 5, three(1), three(1), false, false),
+	"conv along a line":               conv(lines{[]int32{37, 1, 0, 22}, 11, 4}, 1, 110, 70, three(1), one, true, false),
+	"conv of one row with a residual": conv(ragged, 1, 9, 20, three(1), three(1), false, true),
+	"linear":                          conv(ragged, 1, 19, 33, one, one, false, false),
+	"linear with residual":            conv(ragged, 1, 32, 16, one, one, false, true),
 	"norm": func(in *Instance) ops.Op {
 		return &ops.Norm{X: in.input(ragged, 1, 37), Y: in.output(ragged, 1, 37), Gain: in.param(37, 1), Bias: in.param(37, 1)}
 	},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/internal/picture"
+	"github.com/akhar-ocr/akhar/synth/pen"
 )
 
 // furnish draws the ink of a page that is not text: drawings, a frame, rules, and the holes of a palm leaf.
@@ -47,13 +48,13 @@ func (b brush) dab(centre image.Point, radius int) {
 	box = image.Rectangle{box.Min.Div(sub), box.Max.Div(sub).Add(image.Pt(1, 1))}.Intersect(b.area)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
 		for x, row := box.Min.X, b.page.Row(y); x < box.Max.X; x++ {
-			row[x] = max(row[x], byte(min(max(radius+sub/2-length(image.Pt(x, y).Mul(sub).Sub(centre)), 0), 255)))
+			row[x] = max(row[x], byte(min(max(radius+sub/2-pen.Length(image.Pt(x, y).Mul(sub).Sub(centre)), 0), 255)))
 		}
 	}
 }
 
 func (b brush) line(from, to image.Point, radius int) {
-	for step, steps := 0, length(to.Sub(from))+1; step <= steps; step++ {
+	for step, steps := 0, pen.Length(to.Sub(from))+1; step <= steps; step++ {
 		b.dab(from.Mul(picture.Sub).Add(to.Sub(from).Mul(picture.Sub*step).Div(steps)), radius)
 	}
 }

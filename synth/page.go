@@ -1,7 +1,6 @@
 package synth
 
 import (
-	"fmt"
 	"image"
 	"strings"
 
@@ -35,9 +34,7 @@ func (g *Generator) page(split string, pkg int, face typeface, rejected map[stri
 	if r := c.compose(); r != nil {
 		return r
 	}
-	if face.style != nil {
-		s.Style = fmt.Sprintf("%016x", face.seed)
-	}
+	s.Style = face.styleName()
 	if augment.Happens(p.Text.Blank, g.rng) {
 		c.lines = nil
 	}

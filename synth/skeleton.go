@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/akhar-ocr/akhar/augment"
+	"github.com/akhar-ocr/akhar/synth/pen"
 )
 
 // normal is the length of a unit normal.
@@ -27,9 +28,7 @@ type contour struct {
 // root is exact, and so the same on every processor.
 func root(n int) int { return int(math.Sqrt(float64(n))) }
 
-func length(p image.Point) int { return root(p.X*p.X + p.Y*p.Y) }
-
-func unit(p image.Point) image.Point { return p.Mul(normal).Div(max(length(p), 1)) }
+func unit(p image.Point) image.Point { return p.Mul(normal).Div(max(pen.Length(p), 1)) }
 
 func newSkeleton(o *outline) *skeleton {
 	s, area, perimeter := &skeleton{}, 0, 1
@@ -42,7 +41,7 @@ func newSkeleton(o *outline) *skeleton {
 			to := corners[(i+1)%len(corners)]
 			areas[len(areas)-1] += from.X*to.Y - to.X*from.Y
 			// Long edges get more points, so that a warp bends them.
-			distance := length(to.Sub(from))
+			distance := pen.Length(to.Sub(from))
 			pieces := (distance + em/6 - 1) / (em / 6)
 			for piece := range pieces {
 				c.points = append(c.points, from.Add(to.Sub(from).Mul(piece).Div(pieces)))
@@ -80,7 +79,7 @@ func withoutShallow(corners []image.Point) []image.Point {
 	for i := 1; i < len(corners); i++ {
 		last := kept[len(kept)-1]
 		edge, to := corners[(i+1)%len(corners)].Sub(last), corners[i].Sub(last)
-		if off := edge.X*to.Y - edge.Y*to.X; max(off, -off) > unseen*length(edge) || dot(to, edge.Sub(to)) < 0 {
+		if off := edge.X*to.Y - edge.Y*to.X; max(off, -off) > unseen*pen.Length(edge) || dot(to, edge.Sub(to)) < 0 {
 			kept = append(kept, corners[i])
 		}
 	}
@@ -93,7 +92,7 @@ func (s *skeleton) findEnds(c *contour) {
 	for i, from := range c.points {
 		to := c.points[(i+1)%n]
 		before, after := unit(from.Sub(c.points[(i+n-1)%n])), unit(c.points[(i+2)%n].Sub(to))
-		width, outward := length(to.Sub(from)), c.normals[i].Add(c.normals[(i+1)%n])
+		width, outward := pen.Length(to.Sub(from)), c.normals[i].Add(c.normals[(i+1)%n])
 		if s.stroke/2 < width && width < 2*s.stroke && dot(before, after) < -normal*normal*3/4 && dot(before, outward) > 0 {
 			s.ends = append(s.ends, from.Add(to).Div(2))
 		}

@@ -46,6 +46,13 @@ type typeface struct {
 	style *style // nil: the font as it is
 }
 
+func (f *typeface) styleName() string {
+	if f.style == nil {
+		return ""
+	}
+	return fmt.Sprintf("%016x", f.seed)
+}
+
 // Generator makes a Source's samples. It keeps caches and buffers, so use one per goroutine.
 type Generator struct {
 	*Source
@@ -174,9 +181,7 @@ func (g *Generator) attempt(split string, pkg int, face typeface) *rejection {
 	if !g.typesetter.draw(&s.Image, line, text, face.style, &p.Layout, m, g.rng) {
 		return face.hidesAMark()
 	}
-	if face.style != nil {
-		s.Style = fmt.Sprintf("%016x", face.seed)
-	}
+	s.Style = face.styleName()
 	g.print(split, pkg, text, line)
 	return nil
 }

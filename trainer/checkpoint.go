@@ -91,16 +91,22 @@ func ReadFile(ctx context.Context, out store.Store, key string, prefixes ...stri
 	return f, nil
 }
 
-// restore returns the folder's checkpoint and sets r.state from it, or returns nil if there is nothing to resume.
-func (r *run) restore(ctx context.Context) (*model.File, error) {
-	empty, err := r.Out.Empty(ctx)
-	if empty || err != nil {
+// ReadCheckpoint returns a training folder's checkpoint, or nil if the folder is empty. It refuses any other folder.
+func ReadCheckpoint(ctx context.Context, out store.Store) (*model.File, error) {
+	if empty, err := out.Empty(ctx); empty || err != nil {
 		return nil, err
 	}
-	f, err := ReadFile(ctx, r.Out, CheckpointFile, model.Momentum, model.Variance)
+	f, err := ReadFile(ctx, out, CheckpointFile, model.Momentum, model.Variance)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds other files, and no %s: choose an empty or new --out", r.Out.URL(), CheckpointFile)
-	} else if err != nil {
+		return nil, fmt.Errorf("%s holds other files, and no %s: choose an empty or new --out", out.URL(), CheckpointFile)
+	}
+	return f, err
+}
+
+// restore returns the folder's checkpoint and sets r.state from it, or returns nil if there is nothing to resume.
+func (r *run) restore(ctx context.Context) (*model.File, error) {
+	f, err := ReadCheckpoint(ctx, r.Out)
+	if f == nil {
 		return nil, err
 	}
 	var saved state

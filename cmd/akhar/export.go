@@ -30,7 +30,10 @@ func exportCommand() *cobra.Command {
 			"  akhar export telugu --out telugu.onnx\n  akhar export out/model --out mine.safetensors",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if ending := strings.ToLower(path.Ext(o.Out)); !cmd.Flag("format").Changed && (ending == "."+app.ONNX || ending == "."+app.Safetensors) {
+			if ending := strings.ToLower(path.Ext(o.Out)); ending == "."+app.ONNX || ending == "."+app.Safetensors {
+				if cmd.Flag("format").Changed && o.Format != ending[1:] {
+					return fmt.Errorf("--format %s does not go with an --out that ends in %s", o.Format, ending)
+				}
 				o.Format = ending[1:]
 			}
 			if o.Format == app.Safetensors || o.Format == app.ONNX {

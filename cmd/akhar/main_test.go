@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,14 @@ import (
 	"github.com/akhar-ocr/akhar/internal/picture"
 	. "github.com/akhar-ocr/akhar/internal/testkit"
 )
+
+// The tests start this binary again as akhar, so that they can kill it.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_AS_AKHAR") != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
 
 // akhar runs a command line in this process, checks its exit code, and returns what it printed.
 func akhar(t *testing.T, wantCode int, stdin, line string) (stdout, stderr string) {
@@ -92,9 +101,11 @@ func TestNormalize(t *testing.T) {
 
 func TestExitCodes(t *testing.T) {
 	t.Chdir(t.TempDir())
+	Write("used", "model/notes.txt", "mine")
 	for line, want := range map[string]string{
 		"synht": "unknown command", "synth v25": "--out is required", "synth v25 --out d --lines 0": "positive",
 		"train d --out m --steps 1 --epochs 1": "epochs", "train d --out m --budget 10": "such as", "verify": "1 arg",
+		"serve --listen 7860": "HOST:PORT", "export cham --format safetensors --out m.onnx": "does not go with",
 		"train d --out m --device cuda:0,0": "different GPUs", "train d --out m --rank 2 --world 2 --nats n": "under --world",
 	} {
 		_, stderr := akhar(t, exitUsage, "", line)
@@ -102,7 +113,7 @@ func TestExitCodes(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"synth v26 --out d": "built in: ", "train d --out m": "d: no such dataset", "verify d": "not a dataset",
-		"run --preset huge": "small", "read --line --model m a.png": "no model", "synth v25 --out ftp://d": "ftp",
+		"run --out used": "holds other files", "run --preset huge": "small", "read --line --model m a.png": "no model", "synth v25 --out ftp://d": "ftp",
 	} {
 		_, stderr := akhar(t, exitFailed, "", line+" --log json")
 		wantParts(t, decode[struct{ Msg string }](stderr).Msg, want)

@@ -178,6 +178,12 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 	if Check(xml.Unmarshal(Must(os.ReadFile("texts/two-0002.alto.xml")), &alto)); len(alto.Lines) != len(truth.Lines) || alto.Lines[0].Content == "" {
 		t.Errorf("ALTO has %v", alto)
 	}
+	const asPAGE = "read scans/clean.png --format page --out texts"
+	akhar(t, 0, "", asPAGE)
+	Write("texts", "clean.page.xml", bytes.ReplaceAll(Must(os.ReadFile("texts/clean.page.xml")), []byte("<Created>20"), []byte("<Created>19")))
+	akhar(t, 0, "", asPAGE)
+	_, stderr = akhar(t, 1, "", "read --line scans/two.tiff")
+	wantParts(t, stderr, "two.tiff has 2 pages")
 	Write("texts", "clean.txt", "corrected")
 	if akhar(t, 1, "", "read scans/clean.png --out texts"); string(Must(os.ReadFile("texts/clean.txt"))) != "corrected" {
 		t.Error("a file that was there was replaced")

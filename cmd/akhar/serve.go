@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"os"
 	"time"
 
@@ -21,6 +22,12 @@ func serveCommand() *cobra.Command {
 			"On any address but loopback it needs a token: AKHAR_TOKEN, or else one that it makes and prints.",
 		Example: "  akhar serve\n  akhar serve --model telugu --workspace my-book\n  curl -F file=@page.jpg http://127.0.0.1:7860/ocr",
 		Args:    cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error {
+			if _, _, err := net.SplitHostPort(o.Listen); err != nil {
+				return fmt.Errorf("--listen %s must be HOST:PORT, as in 127.0.0.1:7860", o.Listen)
+			}
+			return nil
+		},
 		RunE: does(func(cmd *cobra.Command, _ []string) error {
 			o.Token, o.Model = os.Getenv("AKHAR_TOKEN"), cmp.Or(o.Model, weights.Default)
 			return studio.Serve(cmd.Context(), &o, func(url string) { fmt.Fprintln(cmd.OutOrStdout(), "The studio is at", url) })

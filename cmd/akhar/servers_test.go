@@ -24,14 +24,6 @@ import (
 	. "github.com/akhar-ocr/akhar/internal/testkit"
 )
 
-// The tests start this binary again as akhar, so that they can kill it.
-func TestMain(m *testing.M) {
-	if os.Getenv("RUN_AS_AKHAR") != "" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
 func startAkhar(t testing.TB, env []string, args ...string) *Process {
 	return Start(t, append([]string{"RUN_AS_AKHAR=1", "AKHAR_CACHE_DIR=" + t.TempDir()}, env...), Must(os.Executable()), args...)
 }

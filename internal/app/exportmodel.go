@@ -46,20 +46,20 @@ func ExportModel(ctx context.Context, location, format, out string) (*ModelExpor
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	return &ModelExport{out, format, len(data)}, createFile(ctx, out, data)
+	return &ModelExport{out, format, len(data)}, createFile(ctx, out, data, bytes.Equal)
 }
 
 var errExists = errors.New("exists: choose another --out")
 
 // createFile writes a file whole or not at all, and replaces none that holds something else.
-func createFile(ctx context.Context, path string, data []byte) error {
+func createFile(ctx context.Context, path string, data []byte, same func(a, b []byte) bool) error {
 	dir, key := filepath.Split(path)
 	s, err := store.Open(cmp.Or(dir, "."))
 	if err != nil {
 		return err
 	}
 	if err = s.Create(ctx, key, bytes.NewReader(data)); errors.Is(err, fs.ErrExist) {
-		if old, _ := s.Get(ctx, key); bytes.Equal(old, data) {
+		if old, _ := s.Get(ctx, key); same(old, data) {
 			return nil
 		}
 		return fmt.Errorf("%s %w", path, errExists)

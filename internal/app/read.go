@@ -38,7 +38,7 @@ func ReadLines(ctx context.Context, e *Engine, paths []string, emit func(LineTex
 		lines, errs := make([]dataset.Line, len(files)), make([]error, len(files))
 		for i, file := range files {
 			lines[i].Key = file
-			lines[i].Image, errs[i] = picture.ReadFile(file)
+			lines[i].Image, errs[i] = readLineFile(file)
 		}
 		readings, err := reader.Read(lines)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -59,4 +59,12 @@ func ReadLines(ctx context.Context, e *Engine, paths []string, emit func(LineTex
 		return fmt.Errorf("%d of %d files could not be read", failed, len(all))
 	}
 	return nil
+}
+
+func readLineFile(path string) ([]byte, error) {
+	data, err := picture.ReadFile(path)
+	if frames, _ := picture.Frames(data); len(frames) > 1 { // decoding it will tell of any damage
+		return nil, fmt.Errorf("%s has %d pages, and --line takes one line from a file: split it, or read it without --line", path, len(frames))
+	}
+	return data, err
 }

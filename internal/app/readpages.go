@@ -124,7 +124,7 @@ func (p *pageWriter) write(ctx context.Context, r *format.Result, d *document.Do
 		return nil
 	}
 	// A file that is there may have been corrected since.
-	if err := createFile(ctx, filepath.Join(p.out, name+p.format.Extension()), content.Bytes()); !errors.Is(err, errExists) {
+	if err := createFile(ctx, filepath.Join(p.out, name+p.format.Extension()), content.Bytes(), format.Same); !errors.Is(err, errExists) {
 		return err
 	}
 	p.kept++

@@ -38,6 +38,12 @@ func Run(ctx context.Context, out string, s SynthOptions, t TrainOptions) (*RunR
 			return nil, err
 		}
 	}
+	modelOut, err := store.Open(t.Out)
+	if err != nil {
+		return nil, err
+	} else if _, err := trainer.ReadCheckpoint(ctx, modelOut); err != nil {
+		return nil, err
+	}
 	on, err := t.Hardware.open(t.Jobs, false)
 	if err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func commit(d *Dataset, i int, labels map[string]string) {
 	Check(d.Commit(context.Background(), &w))
 }
 
-func build(t *testing.T, labels map[string]string) *Dataset {
+func build(t testing.TB, labels map[string]string) *Dataset {
 	d := Must(Create(t.Context(), Must(store.Open(t.TempDir())), testPlan(), nil))
 	ledger := Must(d.NewLedger())
 	defer ledger.Close()

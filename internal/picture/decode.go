@@ -89,8 +89,13 @@ func Frames(data []byte) ([]Frame, error) {
 		if at == 0 || seen[at] {
 			break
 		}
-		if frames, seen[at] = append(frames, Frame{int64(at)}), true; at+2 > len(data) {
+		if frames, seen[at] = append(frames, Frame{int64(at)}), true; at+14 > len(data) {
 			break // decoding it will say that it is cut short
+		}
+		// Entries are sorted, so the kind of image comes first. Its lowest bit marks a preview of another.
+		const kindTag = 254
+		if len(frames) > 1 && order.Uint16(data[at+2:]) == kindTag && order.Uint32(data[at+10:])&1 != 0 {
+			frames = frames[:len(frames)-1]
 		}
 		link = at + 2 + 12*int(order.Uint16(data[at:]))
 	}

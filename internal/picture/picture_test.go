@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -133,5 +134,15 @@ func TestPrepareLevelsATiltedLine(t *testing.T) {
 		if wantTop, wantBottom := flat.InkRows(); math.Abs(float64(bottom-top-wantBottom+wantTop)) > 4 || math.Abs(float64(got.W)/float64(flat.W)-1) > 0.06 {
 			t.Errorf("with a drift of %d it is %d wide, in rows %d to %d; level, %d wide, in %d to %d", drift, got.W, top, bottom, flat.W, wantTop, wantBottom)
 		}
+	}
+}
+
+func TestAPreviewInATIFFIsNoPage(t *testing.T) {
+	directory := func(kind, next byte) string {
+		return "\x01\x00\xFE\x00\x04\x00\x01\x00\x00\x00" + string([]byte{kind, 0, 0, 0, next, 0, 0, 0})
+	}
+	frames, err := Frames([]byte("II*\x00\x08\x00\x00\x00" + directory(2, 26) + directory(1, 44) + directory(2, 0)))
+	if err != nil || !slices.Equal(frames, []Frame{{8}, {44}}) {
+		t.Errorf("got %v and %v", frames, err)
 	}
 }

@@ -40,7 +40,7 @@ func (s *server) state(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) addFile(w http.ResponseWriter, r *http.Request) error {
-	name, data, err := fileOf(w, r, maxUploadBytes)
+	file, err := fileOf(w, r, maxUploadBytes)
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func (s *server) addFile(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	name = fmt.Sprintf("%.*s", maxNameLength, strings.ToValidUTF8(cmp.Or(r.URL.Query().Get("name"), name), "?"))
-	d, err := open(name, data, maxUploadPages)
+	name := fmt.Sprintf("%.*s", maxNameLength, strings.ToValidUTF8(cmp.Or(r.URL.Query().Get("name"), file.name), "?"))
+	d, err := open(name, file.data, maxUploadPages)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *server) addFile(w http.ResponseWriter, r *http.Request) error {
 	if err := s.queue.hasRoom(d.Pages); err != nil {
 		return err
 	}
-	ids, err := s.workspace.Add(s.ctx, name, data, d.Pages, c.model, c.finder)
+	ids, err := s.workspace.Add(s.ctx, name, file.data, d.Pages, c.model, c.finder)
 	if s.queue.add(ids...); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path"
 	"sync"
 	"time"
 
@@ -108,11 +109,11 @@ func Serve(ctx context.Context, o *Options, ready func(url string)) error {
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	files, _ := fs.Sub(web, "web") // the name is well formed
-	mux.Handle("GET /", http.FileServerFS(files))
 	for pattern, h := range map[string]handler{
+		"/":                 func(w http.ResponseWriter, r *http.Request) error { return serveFile(w, r, files) },
 		"GET /health":       func(w http.ResponseWriter, _ *http.Request) error { return reply(w, map[string]string{"status": "ok"}) },
 		"GET /fonts/{name}": serveFont,
-		"GET /ocr": func(w http.ResponseWriter, _ *http.Request) error {
+		"/ocr": func(w http.ResponseWriter, _ *http.Request) error {
 			w.Header().Set("Allow", http.MethodPost)
 			return refuse(http.StatusMethodNotAllowed, "POST an image or a PDF here")
 		},
@@ -135,6 +136,18 @@ func (s *server) routes() http.Handler {
 		mux.Handle(pattern, h)
 	}
 	return mux
+}
+
+func serveFile(w http.ResponseWriter, r *http.Request, files fs.FS) error {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		return refuse(http.StatusMethodNotAllowed, "nothing here takes %s", r.Method)
+	}
+	if _, err := fs.Stat(files, path.Join(".", r.URL.Path)); err != nil {
+		return refuse(http.StatusNotFound, "there is nothing here")
+	}
+	http.FileServerFS(files).ServeHTTP(w, r)
+	return nil
 }
 
 func serveFont(w http.ResponseWriter, r *http.Request) error {

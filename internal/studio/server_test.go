@@ -122,6 +122,15 @@ func TestOCRTakesAFileInEveryWay(t *testing.T) {
 		}
 	}
 
+	if got := s.want(200, "POST /ocr", map[string]string{"image": encoded, "model": "telugu"}); parse[struct{ Model string }](got).Model != "telugu" {
+		t.Errorf("got %.200s", got)
+	}
+	for request, status := range map[string]int{"GET /nothing": 404, "PUT /ocr": 405, "POST /health": 405} {
+		if parse[struct{ Error string }](s.want(status, request, nil)).Error == "" {
+			t.Errorf("%s gave no error", request)
+		}
+	}
+
 	var huge bytes.Buffer
 	Check((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&huge, image.NewGray(image.Rect(0, 0, 7000, 6000))))
 	s.want(413, "POST /ocr", huge.Bytes())

@@ -128,9 +128,10 @@ func (p *Pen) centreLine(part part) (line []image.Point) {
 	return append(line, knots[len(knots)-1].Point)
 }
 
-func length(p image.Point) int { return int(math.Sqrt(float64(p.X*p.X + p.Y*p.Y))) }
+// Length returns the distance of a point from the origin, rounded down.
+func Length(p image.Point) int { return int(math.Sqrt(float64(p.X*p.X + p.Y*p.Y))) }
 
-func scaled(p image.Point, size int) image.Point { return p.Mul(size).Div(max(length(p), 1)) }
+func scaled(p image.Point, size int) image.Point { return p.Mul(size).Div(max(Length(p), 1)) }
 
 // outline returns the ink that the nib leaves along a line, with round ends.
 func (p *Pen) outline(line []image.Point, sign bool) []image.Point {
@@ -148,7 +149,7 @@ func (p *Pen) outline(line []image.Point, sign bool) []image.Point {
 		if sign {
 			width = (min(p.thin, 9*Unit) + extra/2) * (thousand - (thousand-p.taper)*i*i/(n*n)) / thousand
 		}
-		if n == steps+1 && length(line[n-1].Sub(line[0])) < dotSpan {
+		if n == steps+1 && Length(line[n-1].Sub(line[0])) < dotSpan {
 			width = 12*Unit + p.thick/2
 		}
 		ahead := along.Mul(width).Div(2 * thousand)

@@ -6,18 +6,13 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
-// alignment keeps every tensor on a cache line of its own, in words.
-const alignment = 16
-
-func align(words int) int { return (words + alignment - 1) &^ (alignment - 1) }
-
 // graph records a network's operations on one shape of batch. With no memory given it only measures the arena.
 // With no offsets given it also finds the parameters, and lays them out.
 type graph struct {
 	offsets        map[string]int // of the parameters
 	stage          Stage
 	weights, grads ops.Mem
-	arena          ops.Block
+	arena          arena
 	training       bool
 
 	prelude    []ops.Op // run before the others, with no backward pass
@@ -25,15 +20,9 @@ type graph struct {
 	cache      *cache // nil unless it is a step of a search
 	params     []Param
 	paramWords int
-	arenaWords int
 }
 
 func (g *graph) add(op ops.Op) { g.operations = append(g.operations, op) }
-
-func (g *graph) alloc(words int) ops.Mem {
-	g.arenaWords += align(words)
-	return ops.Mem{Block: g.arena, Off: g.arenaWords - align(words), Len: words}
-}
 
 // first records operations as part of the prelude.
 func (g *graph) first(record func()) {

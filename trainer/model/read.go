@@ -27,6 +27,8 @@ var Decodings = []Decoding{Greedy, NGram, Beam, Joint}
 const (
 	// jointCTCWeight is CTC's share of a joint score.
 	jointCTCWeight = 0.3
+	// jointSure is the probability of CTC's reading from which a joint decoding does without the decoder.
+	jointSure = 0.8
 	// pieceAspect is the width, over its height, of the longest stretch that the decoder reads at once.
 	// It loses its place in lines much longer than those it has learnt from.
 	pieceAspect = 14
@@ -88,36 +90,47 @@ func (r *Runner) attend(lines []Line, frames []ctc.Frames, tokens [][]int32, how
 	for i := range frames {
 		frames[i].P = slices.Clone(frames[i].P) // the search overwrites the runner's logits
 		for _, p := range m.cut(frames[i]) {
-			s := Search{Line: Line{Tokens: p.frames.Greedy()}}
-			if s.Tokens != nil {
-				s.Image.Crop(&lines[i].Image, p.left, 0, min(p.right, lines[i].Image.W), m.Config.Height)
-				p.line, s.Banned = i, m.latin.banned(s.Tokens)
-				searches, pieces = append(searches, s), append(pieces, p)
+			if p.line, p.tokens = i, p.frames.Greedy(); p.tokens == nil {
+				continue
 			}
+			if p.doubted = how == Beam || p.frames.Likelihood(p.tokens) < math.Log(jointSure); p.doubted {
+				s := Search{Line: Line{Tokens: p.tokens}, Banned: m.latin.banned(p.tokens)}
+				s.Image.Crop(&lines[i].Image, p.left, 0, min(p.right, lines[i].Image.W), m.Config.Height)
+				searches = append(searches, s)
+			}
+			pieces = append(pieces, p)
 		}
 		tokens[i] = nil
 	}
 	if err := r.Search(searches); err != nil {
 		return err
 	}
-	for i, s := range searches {
-		p, found := pieces[i], slices.Concat(s.Found, []Hypothesis{s.Given})
-		best := found[0]
-		if how == Joint {
-			for j, h := range found {
-				found[j].Score = jointCTCWeight*p.frames.Likelihood(h.Tokens) + (1-jointCTCWeight)*h.Score
-			}
-			best = slices.MaxFunc(found, func(a, b Hypothesis) int { return cmp.Compare(a.Score, b.Score) })
+	for _, p := range pieces {
+		if p.doubted {
+			p.tokens, searches = searches[0].best(p.frames, how), searches[1:]
 		}
-		tokens[p.line] = slices.Concat(tokens[p.line], best.Tokens, p.after)
+		tokens[p.line] = slices.Concat(tokens[p.line], p.tokens, p.after)
 	}
 	return nil
+}
+
+func (s *Search) best(frames ctc.Frames, how Decoding) []int32 {
+	found := slices.Concat(s.Found, []Hypothesis{s.Given})
+	if how == Beam {
+		return found[0].Tokens
+	}
+	for i, h := range found {
+		found[i].Score = jointCTCWeight*frames.Likelihood(h.Tokens) + (1-jointCTCWeight)*h.Score
+	}
+	return slices.MaxFunc(found, func(a, b Hypothesis) int { return cmp.Compare(a.Score, b.Score) }).Tokens
 }
 
 // piece is a stretch of a line.
 type piece struct {
 	line, left, right int
 	frames            ctc.Frames
+	tokens            []int32 // as CTC reads them
+	doubted           bool    // the decoder reads it too
 	after             []int32 // the space that was cut out, if there was one
 }
 

@@ -32,7 +32,7 @@ func (g *graph) inputs(s shape, targetBytes int) inputs {
 	in := inputs{widths: g.alloc(s.lines)}
 	in.labels = ops.Labels{Lengths: g.alloc(s.lines), Tokens: g.alloc(s.lines * s.tokens), Width: s.tokens}
 	in.pixels, in.targets = g.alloc((s.lines*s.height*s.width+3)/4), g.alloc((s.lines*targetBytes+3)/4)
-	in.all = ops.Mem{Block: g.arena, Off: in.widths.Off, Len: g.arenaWords - in.widths.Off}
+	in.all = ops.Mem{Block: g.arena.block, Off: in.widths.Off, Len: g.arena.words - in.widths.Off}
 	return in
 }
 

@@ -94,9 +94,13 @@ func roundUp(n, step int) int {
 // nextPass returns the first of the lines that fit one pass, and the pass's shape.
 func (r *Runner) nextPass(lines []Line, why purpose) ([]Line, shape) {
 	s := shape{purpose: why, height: lines[0].Image.H}
-	for _, line := range lines[:min(len(lines), r.passLines)] {
+	most := r.passLines
+	if why != learning { // there are no sums of gradients to pay for
+		most = (most + 1) / 2
+	}
+	for _, line := range lines[:min(len(lines), most)] {
 		width := max(s.width, roundUp(line.Image.W, 64))
-		if s.lines > 0 && (s.lines+1)*width > passPixels*r.passLines {
+		if s.lines > 0 && (s.lines+1)*width > passPixels*most {
 			break
 		}
 		s.lines, s.width = s.lines+1, width
@@ -115,16 +119,19 @@ func (r *Runner) planFor(s shape) (*plan, error) {
 	}
 	g := &graph{offsets: r.Model.offsets, stage: r.goal.stage, training: s.purpose == learning}
 	measured := new(*g)
-	if r.Model.build(measured, s, r.goal); measured.arenaWords > r.arena.Len {
+	if r.Model.build(measured, s, r.goal); s.purpose == reading {
+		measured.reuse()
+	}
+	if measured.arena.words > r.arena.Len {
 		r.dropArena()
-		arena, err := r.alloc(measured.arenaWords)
+		arena, err := r.alloc(measured.arena.words)
 		if err != nil {
 			return nil, err
 		}
 		r.arena = arena
 	}
 	p := &plan{}
-	g.weights, g.grads, g.arena = r.weights, r.grads, r.arena.Block
+	g.weights, g.grads, g.arena = r.weights, r.grads, arena{block: r.arena.Block, given: measured.arena.lots}
 	p.inputs, p.logits = r.Model.build(g, s, r.goal)
 	for i, operations := range [][]ops.Op{g.prelude, g.operations} {
 		if operations == nil {

@@ -1,9 +1,11 @@
 package format
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/akhar-ocr/akhar/internal/ocr"
@@ -58,6 +60,13 @@ type (
 		Unicode    string
 	}
 )
+
+var pageTimes = regexp.MustCompile(`<(Created|LastChange)>[^<]*`)
+
+// Same reports whether two files are alike but for when they were written.
+func Same(a, b []byte) bool {
+	return bytes.Equal(pageTimes.ReplaceAll(a, nil), pageTimes.ReplaceAll(b, nil))
+}
 
 func pageOf(r *Result) *pageDocument {
 	now := time.Now().UTC().Format(time.RFC3339)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -51,6 +52,8 @@ func Inspect(ctx context.Context, o *InspectOptions) (*InspectResult, error) {
 	inspect := r.preview
 	if isDataset(o.Manifest) {
 		inspect = r.survey
+	} else if isDataset("./" + o.Manifest) {
+		slog.Warn(fmt.Sprintf("previewing the built-in manifest; the folder of that name is ./%s", o.Manifest))
 	}
 	s, err := inspect(ctx, o)
 	if err != nil {

@@ -91,16 +91,9 @@ func (e *Engine) measureLines(ctx context.Context, parts []dataset.Part, m *meas
 		return nil, err
 	}
 	defer reader.close()
-	for _, part := range parts {
-		lines, err := part.Read(ctx)
-		if err == nil {
-			err = reader.ReadAll(ctx, lines, func(line *dataset.Line, text model.Text) { m.add(line, text, nil) })
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return reader.storedModel, nil
+	return reader.storedModel, dataset.EachPart(ctx, parts, func(lines []dataset.Line) error {
+		return reader.ReadAll(ctx, lines, func(line *dataset.Line, text model.Text) { m.add(line, text, nil) })
+	})
 }
 
 func (e *Engine) measurePages(ctx context.Context, parts []dataset.Part, m *measurement) (*storedModel, error) {

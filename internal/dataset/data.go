@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sourcegraph/conc/stream"
+
 	"github.com/akhar-ocr/akhar/internal/store"
 	"github.com/akhar-ocr/akhar/manifest"
 )
@@ -31,18 +33,36 @@ func CountLines(parts []Part) int {
 	return lines
 }
 
+// EachPart visits the parts' lines, in order, while it reads the next two.
+func EachPart(ctx context.Context, parts []Part, visit func([]Line) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ordered := stream.New().WithMaxGoroutines(2)
+	for i := 0; i < len(parts) && ctx.Err() == nil; i++ {
+		ordered.Go(func() stream.Callback {
+			lines, err := parts[i].Read(ctx)
+			return func() {
+				if err == nil && ctx.Err() == nil {
+					err = visit(lines)
+				}
+				if err != nil {
+					stop(err)
+				}
+			}
+		})
+	}
+	ordered.Wait()
+	return context.Cause(ctx)
+}
+
 // EachLine visits the lines of the parts, in order.
 func EachLine(ctx context.Context, parts []Part, visit func(*Line) error) error {
-	for _, part := range parts {
-		lines, err := part.Read(ctx)
+	return EachPart(ctx, parts, func(lines []Line) (err error) {
 		for i := 0; i < len(lines) && err == nil; i++ {
 			err = cmp.Or(ctx.Err(), visit(&lines[i]))
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
 }
 
 // Data is what training and evaluation read: a dataset, or a folder of images with labels beside them.

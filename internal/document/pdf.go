@@ -27,6 +27,8 @@ const (
 	pdfDPI, shortestSide, longestSide = 300, 1500, 5000
 	// pdfMemory is the most memory that drawing may take, in WebAssembly's pages of 64 KiB.
 	pdfMemory = 1 << 14
+	// PDFium keeps all that it has parsed of a document, scans included, so that is opened anew after so many pages.
+	pagesPerOpening = 8
 )
 
 // engine is PDFium, in WebAssembly, with no access to any file. Compiling it takes seconds, so the result is cached.
@@ -67,7 +69,8 @@ func openPDF(file io.ReadSeeker, size int64, release func()) (_ *Document, err e
 		instance.Close()
 		release()
 	}
-	opened, err := instance.OpenDocument(&requests.OpenDocument{FileReader: file, FileReaderSize: size})
+	request := &requests.OpenDocument{FileReader: file, FileReaderSize: size}
+	opened, err := instance.OpenDocument(request)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +81,18 @@ func openPDF(file io.ReadSeeker, size int64, release func()) (_ *Document, err e
 		return nil, errors.New("it has no pages")
 	}
 	var mutex sync.Mutex
+	drawn := 0
 	d.Pages, d.Page = count.PageCount, func(dst *picture.Gray, index int) error {
 		mutex.Lock()
 		defer mutex.Unlock()
+		if drawn++; drawn%pagesPerOpening == 0 {
+			fresh, err := instance.OpenDocument(request)
+			if err != nil {
+				return fmt.Errorf("damaged PDF: %w", err)
+			}
+			_, _ = instance.FPDF_CloseDocument(&requests.FPDF_CloseDocument{Document: opened.Document}) // it ends with the instance anyway
+			opened = fresh
+		}
 		return drawPage(dst, instance, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: index}})
 	}
 	return d, nil

@@ -115,7 +115,9 @@ func (g *Gray) DecodeFrame(data []byte, frame Frame) (err error) {
 			err = fmt.Errorf("damaged image: %v", cause)
 		}
 	}()
-	if _, _, err := frame.Size(data); err != nil {
+	if g.decodeEncoded(data) {
+		return nil
+	} else if _, _, err := frame.Size(data); err != nil {
 		return err
 	}
 	var decoded image.Image

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	. "github.com/akhar-ocr/akhar/internal/testkit"
 )
 
 func TestEncodeRoundTrips(t *testing.T) {
@@ -145,4 +147,23 @@ func TestAPreviewInATIFFIsNoPage(t *testing.T) {
 	if err != nil || !slices.Equal(frames, []Frame{{8}, {44}}) {
 		t.Errorf("got %v and %v", frames, err)
 	}
+}
+
+// Any file that the quick way takes, the library must read alike.
+func FuzzDecodeEncoded(f *testing.F) {
+	for _, noisy := range []bool{false, true} {
+		file := (&Encoder{Software: "akhar"}).Encode(strokes(1, 2, 250, 9), noisy)
+		if !new(Gray).decodeEncoded(file) {
+			f.Error("an Encoder's file was not taken")
+		}
+		f.Add(file)
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		var got, want Gray
+		if got.decodeEncoded(file) {
+			if want.Set(Must(png.Decode(bytes.NewReader(file)))); got.W != want.W || !bytes.Equal(got.Pix, want.Pix) {
+				t.Error("the pictures differ")
+			}
+		}
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 
 	"github.com/akhar-ocr/akhar/internal/dataset"
 	"github.com/akhar-ocr/akhar/trainer/model"
@@ -17,6 +18,8 @@ const (
 	ngramLines = 250_000
 	// fewLines is a number of validation lines that cannot tell decodings apart.
 	fewLines = 100
+	// hopelessCER is that of a model which has not learnt to read. Searching its guesses takes minutes, and gains nothing.
+	hopelessCER = 0.6
 )
 
 // finish gives the best model its n-gram and its decoding, unless it has them, and reports on it.
@@ -73,19 +76,23 @@ func (r *run) chooseDecoding(ctx context.Context, m *model.Model, card *Card) (e
 			card.Before = &cer
 		}
 	}
-	if card.CER, err = r.measure(ctx, m, model.Decodings...); err != nil || len(card.CER) == 0 {
+	decodings := model.Decodings
+	if r.bestCER > hopelessCER {
+		decodings = slices.Compact([]model.Decoding{model.Greedy, m.Decoding})
+	}
+	if card.CER, err = r.measure(ctx, m, decodings...); err != nil || len(card.CER) == 0 {
 		return err
 	}
 	if r.Init == nil || len(r.judge.lines) >= fewLines {
 		m.Decoding = model.Greedy
-		for _, how := range model.Decodings {
+		for _, how := range decodings {
 			if card.CER[how] < card.CER[m.Decoding] {
 				m.Decoding = how
 			}
 		}
 	}
 	var figures []any
-	for _, how := range model.Decodings {
+	for _, how := range decodings {
 		figures = append(figures, string(how), fmt.Sprintf("%.2f%%", 100*card.CER[how]))
 	}
 	slog.Info("decoding by "+string(m.Decoding), figures...)

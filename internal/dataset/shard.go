@@ -64,6 +64,9 @@ type Receipt struct {
 	Rejected map[string]int `json:"rejected"`
 }
 
+// sampleLines is enough to tell the size of a shard.
+const sampleLines = 200
+
 // ShardWriter builds one shard after another in memory. The zero value is ready for Reset.
 type ShardWriter struct {
 	// Rejected counts, by reason, the candidates that did not become lines of this shard.
@@ -90,6 +93,11 @@ func (w *ShardWriter) Add(label string, png []byte, meta *Meta) error {
 		return err
 	}
 	key := fmt.Sprintf("%s-%010d", w.shard.Split, w.shard.First+w.lines)
+	// Doubling its way up would take twice the shard's size.
+	if need := len(png) + len(label) + len(encoded) + 4096; w.archive.Available() < need && w.lines >= sampleLines {
+		size := (w.archive.Len() + need) / w.lines * w.shard.Lines * 9 / 8
+		w.archive = *bytes.NewBuffer(append(make([]byte, 0, max(size, w.archive.Len()+need)), w.archive.Bytes()...))
+	}
 	w.lines++
 	w.packages[meta.Package]++
 	return errors.Join(w.file(key+".png", png), w.file(key+".txt", []byte(label)), w.file(key+".json", encoded))

@@ -26,13 +26,19 @@ const MaxLineBytes = 16 << 20
 func EachLine(r io.Reader, visit func(number int, line string) error) error {
 	scanner, number := bufio.NewScanner(NewReader(r)), 1
 	scanner.Buffer(nil, MaxLineBytes)
+	searched := 0 // a long line arrives in many pieces, and is searched only once
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		ended := atEOF && scanner.Err() == nil // what comes before an error is not a line
+		at := bytes.IndexAny(data[searched:], "\r\n")
+		if at < 0 && !ended {
+			searched = len(data)
+			return 0, nil, nil
+		}
 		// A lone CR ends a line too.
-		if at := bytes.IndexAny(data, "\r\n"); at >= 0 && at+1 < len(data) && data[at] == '\r' && data[at+1] != '\n' {
+		if at, searched = searched+at, 0; at >= 0 && at+1 < len(data) && data[at] == '\r' && data[at+1] != '\n' {
 			return at + 1, data[:at], nil
 		}
-		// What comes before an error is not a line.
-		return bufio.ScanLines(data, atEOF && scanner.Err() == nil)
+		return bufio.ScanLines(data, ended)
 	})
 	for ; scanner.Scan(); number++ {
 		if err := visit(number, scanner.Text()); err != nil {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/akhar-ocr/akhar/augment"
-	"github.com/akhar-ocr/akhar/configs"
 )
 
 // Format is the version of the manifest schema.
@@ -170,73 +168,6 @@ type Gate struct {
 	Metric  string  `yaml:"metric" json:"metric"`
 	Package string  `yaml:"package" json:"package,omitempty"` // empty: all lines
 	Limit   float64 `yaml:"limit" json:"limit"`               // a fraction
-}
-
-// Load reads a built-in manifest by name, or a file in our schema or in Cham-OCR's.
-// The result is checked, and its defaults are filled in.
-func Load(name string) (*Manifest, error) {
-	text, err := configs.Manifest.Read(name)
-	if err != nil {
-		return nil, err
-	}
-	m, err := Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	m.Dir = filepath.Dir(name)
-	return m, nil
-}
-
-// Parse is Load for a manifest's text.
-func Parse(text []byte) (*Manifest, error) {
-	var keys map[string]any
-	if err := configs.Decode(text, &keys); err != nil {
-		return nil, err
-	}
-	if version, _ := keys["format"].(int); version > Format {
-		return nil, fmt.Errorf("format %d is newer than this akhar knows (%d): upgrade akhar", version, Format)
-	}
-	m := &Manifest{}
-	var err error
-	if slices.ContainsFunc(chamOCRKeys, func(key string) bool { return keys[key] != nil }) {
-		m, err = parseChamOCR(text)
-	} else {
-		err = configs.Decode(text, m)
-	}
-	if err != nil {
-		return nil, err
-	}
-	m.fillDefaults()
-	return m, m.Check()
-}
-
-func orDefault[T comparable](v *T, usual T) {
-	var zero T
-	if *v == zero {
-		*v = usual
-	}
-}
-
-func (m *Manifest) fillDefaults() {
-	orDefault(&m.Format, Format)
-	orDefault(&m.Script, Cham)
-	orDefault(&m.Height, 48)
-	if m.Pages() {
-		orDefault(&m.ShardLines, 50)
-	}
-	orDefault(&m.ShardLines, 1000)
-	orDefault(&m.Policy.Blur, Baked)
-	m.Evaluation = nil
-	for i := range m.Splits {
-		orDefault(&m.Splits[i].Lines, m.Splits[i].sum())
-		if m.Splits[i].Name != Train {
-			m.Evaluation = append(m.Evaluation, m.Splits[i].Name)
-		}
-	}
-	for i := range m.Packages {
-		p := &m.Packages[i]
-		orDefault(&p.Layout.Size, augment.Range{float64(m.Height * 5 / 12), float64(m.Height * 7 / 12)})
-	}
 }
 
 // Split returns the split with the given name, or nil.

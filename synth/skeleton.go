@@ -2,7 +2,6 @@ package synth
 
 import (
 	"image"
-	"math"
 
 	"github.com/akhar-ocr/akhar/augment"
 	"github.com/akhar-ocr/akhar/synth/pen"
@@ -24,9 +23,6 @@ type contour struct {
 	counter         bool          // a small hole; a large one is the letter's body
 	centre          image.Point
 }
-
-// root is exact, and so the same on every processor.
-func root(n int) int { return int(math.Sqrt(float64(n))) }
 
 func unit(p image.Point) image.Point { return p.Mul(normal).Div(max(pen.Length(p), 1)) }
 

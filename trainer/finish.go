@@ -80,10 +80,13 @@ func (r *run) chooseDecoding(ctx context.Context, m *model.Model, card *Card) (e
 	if r.bestCER > hopelessCER {
 		decodings = slices.Compact([]model.Decoding{model.Greedy, m.Decoding})
 	}
+	if len(r.judge.lines) > 0 {
+		slog.Info("scoring the decodings", "lines", len(r.judge.lines))
+	}
 	if card.CER, err = r.measure(ctx, m, decodings...); err != nil || len(card.CER) == 0 {
 		return err
 	}
-	if r.Init == nil || len(r.judge.lines) >= fewLines {
+	if r.Init == nil || len(r.judge.lines) >= fewLines || card.Before != nil && card.CER[m.Decoding] > *card.Before {
 		m.Decoding = model.Greedy
 		for _, how := range decodings {
 			if card.CER[how] < card.CER[m.Decoding] {

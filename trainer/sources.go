@@ -68,6 +68,8 @@ func (r *run) suits(data *dataset.Data) error {
 	switch detector := r.Preset.Model.Detector; {
 	case detector && (!data.Pages || data.Manifest == nil):
 		return fmt.Errorf("%s: a detector learns from a dataset of pages, which has their lines' outlines", data.Location)
+	case !detector && data.Pages && data.Manifest == nil:
+		return fmt.Errorf("%s holds pages, and a recogniser learns from lines: verify their lines in akhar serve, and export those", data.Location)
 	case !detector && data.Pages:
 		return fmt.Errorf("%s holds pages, and a recogniser learns from lines; akhar export cuts a dataset's pages into lines", data.Location)
 	}

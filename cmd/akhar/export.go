@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/akhar-ocr/akhar/internal/app"
 	"github.com/akhar-ocr/akhar/internal/dataset"
-	"github.com/akhar-ocr/akhar/internal/weights"
 )
 
 func exportCommand() *cobra.Command {
@@ -39,7 +37,7 @@ func exportCommand() *cobra.Command {
 			if o.Format == app.Safetensors || o.Format == app.ONNX {
 				return model(cmd, args)
 			}
-			if _, err := os.Stat(args[0]); err != nil && weights.Has(args[0]) {
+			if app.IsModel(args[0]) {
 				return fmt.Errorf("%s is a model, so --out must end in .%s or .%s", args[0], app.ONNX, app.Safetensors)
 			}
 			return lines(cmd, args)

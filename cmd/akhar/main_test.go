@@ -101,6 +101,7 @@ func TestNormalize(t *testing.T) {
 
 func TestExitCodes(t *testing.T) {
 	t.Chdir(t.TempDir())
+	Write(".", "lines.ZIP", "PK")
 	Write("used", "model/notes.txt", "mine")
 	for line, want := range map[string]string{
 		"synht": "unknown command", "synth v25": "--out is required", "synth v25 --out d --lines 0": "positive",
@@ -113,7 +114,7 @@ func TestExitCodes(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"synth v26 --out d": "built in: ", "train d --out m": "d: no such dataset", "verify d": "not a dataset",
-		"run --out used": "holds other files", "run --preset huge": "small", "read --line --model m a.png": "no model", "synth v25 --out ftp://d": "ftp",
+		"synth v25 --out s3:/d": "starts with s3://", "train lines.ZIP --out m": "unzip", "run --out used": "holds other files", "run --preset huge": "small", "read --line --model m a.png": "no model", "synth v25 --out ftp://d": "ftp",
 	} {
 		_, stderr := akhar(t, exitFailed, "", line+" --log json")
 		wantParts(t, decode[struct{ Msg string }](stderr).Msg, want)

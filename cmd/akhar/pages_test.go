@@ -178,6 +178,8 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 	if Check(xml.Unmarshal(Must(os.ReadFile("texts/two-0002.alto.xml")), &alto)); len(alto.Lines) != len(truth.Lines) || alto.Lines[0].Content == "" {
 		t.Errorf("ALTO has %v", alto)
 	}
+	_, stderr = akhar(t, 0, "", "read --model telugu scans/clean.png")
+	wantParts(t, stderr, "only guessing")
 	const asPAGE = "read scans/clean.png --format page --out texts"
 	akhar(t, 0, "", asPAGE)
 	Write("texts", "clean.page.xml", bytes.ReplaceAll(Must(os.ReadFile("texts/clean.page.xml")), []byte("<Created>20"), []byte("<Created>19")))

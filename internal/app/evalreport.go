@@ -20,7 +20,10 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/model"
 )
 
-const shownLines = 40
+const (
+	shownLines = 40
+	widestCell = 44 // on a terminal
+)
 
 // worstLines keeps the lines with the highest CER, the worst first.
 type worstLines []badLine
@@ -64,12 +67,12 @@ func (r *EvalResult) figures() (rows [][]string) {
 	})
 	row("CER without spaces", func(s *Scores) string { return percent(s.Unspaced) })
 	row("CER of letters", func(s *Scores) string { return percent(s.Letters) })
-	row("exact "+r.unit(), func(s *Scores) string { return percent(s.Exact) })
+	row("exact "+unit(r.Pages), func(s *Scores) string { return percent(s.Exact) })
 	row("stanza numbers", func(s *Scores) string { return check(s.Checks.StanzaNumbers, "wrong") })
 	row("UE and WA", func(s *Scores) string { return check(s.Checks.UEAndWA, "swapped") })
 	row("double dandas", func(s *Scores) string { return check(s.Checks.DoubleDandas, "wrong") })
 	row("confidence", func(s *Scores) string {
-		if s.Confidence == nil {
+		if s.Confidence == nil || r.Pages { // hardly any page is exact
 			return ""
 		}
 		return fmt.Sprintf("AUC %.3f, rank correlation %.2f", s.Confidence.AUC, s.Confidence.Spearman)
@@ -82,7 +85,7 @@ func (r *EvalResult) figures() (rows [][]string) {
 
 // table returns a model's rates under a heading: by package, and in all.
 func (r *EvalResult) table(s *Scores) [][]string {
-	rows := [][]string{{s.Model, "  " + r.unit(), "    CER", "    AER", "    WER", "  exact"}}
+	rows := [][]string{{s.Model, "  " + unit(r.Pages), "    CER", "    AER", "    WER", "  exact"}}
 	if s.LayoutRates != nil {
 		rows[0] = append(rows[0], "lines found", "extra", "paragraph F1")
 	}
@@ -98,13 +101,6 @@ func (r *EvalResult) table(s *Scores) [][]string {
 	}
 	add("all", s.Rates)
 	return rows
-}
-
-func (r *EvalResult) unit() string {
-	if r.Pages {
-		return "pages"
-	}
-	return "lines"
 }
 
 // Print writes the result for people.
@@ -125,6 +121,11 @@ func (r *EvalResult) Print(w io.Writer) {
 		figures = figures[:len(figures)-len(r.facts)]
 	}
 	for _, cells := range figures {
+		for i, cell := range cells {
+			if text := []rune(cell); len(text) > widestCell && cells[0] != "model" {
+				cells[i] = string(text[:widestCell-1]) + "…"
+			}
+		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	table.Flush()
@@ -146,7 +147,7 @@ func checkReportPath(path string) error {
 
 func (r *EvalResult) writeReport(path, data string) error {
 	page := report.Evaluation{
-		Facts:      []report.Fact{{Name: "data", Value: data}, {Name: "its hash", Value: r.Data}, {Name: r.unit(), Value: comma(r.Lines)}},
+		Facts:      []report.Fact{{Name: "data", Value: data}, {Name: "its hash", Value: r.Data}, {Name: unit(r.Pages), Value: comma(r.Lines)}},
 		Comparison: r.figures(), Fonts: [][]byte{fonts.BundledFile("NotoSansCham-Regular"), fonts.BundledFile("NotoSansTelugu-Regular")},
 	}
 	var developer dataset.Developer

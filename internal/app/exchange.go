@@ -59,7 +59,7 @@ func Import(ctx context.Context, sources []string, out string) (*ImportResult, e
 
 // Print writes the result for people.
 func (r *ImportResult) Print(w io.Writer) {
-	fmt.Fprintln(w, describe(r.Dataset, &r.Summary))
+	fmt.Fprintln(w, describe(r.Dataset, &r.Summary, false))
 	for _, split := range slices.Sorted(maps.Keys(r.Packages)) {
 		for _, lines := range r.Packages[split] {
 			fmt.Fprintf(w, "  %s: %s\n", split, comma(lines))
@@ -93,7 +93,7 @@ func Export(ctx context.Context, o *ExportOptions) (*ExportResult, error) {
 	}
 	switch {
 	case data.Dataset == nil && data.Pages:
-		return nil, fmt.Errorf("%s holds pages with no outlines, so they cannot be cut into lines", o.Data)
+		return nil, fmt.Errorf("%s holds pages with no outlines, so they cannot be cut into lines: verify their lines in akhar serve, and export those", o.Data)
 	case data.Dataset == nil:
 		splits = []string{manifest.Train}
 	case splits == nil:

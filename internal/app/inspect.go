@@ -135,7 +135,7 @@ func (r *InspectResult) survey(ctx context.Context, o *InspectOptions) (*sheet, 
 			return nil, err
 		}
 		location, _, _ := strings.Cut(o.Manifest, "@"+index.ID[:8])
-		r.Title, r.Splits, r.Rejected, faces = describe(location, &index.Summary), index.Splits, index.Rejected, d.Plan.Inputs.Fonts
+		r.Title, r.Splits, r.Rejected, faces = describe(location, &index.Summary, data.Pages), index.Splits, index.Rejected, d.Plan.Inputs.Fonts
 		if files, err = inputsOf(ctx, d, faces); err != nil {
 			return nil, err
 		}

@@ -51,6 +51,9 @@ func loadModel(ctx context.Context, location string) (*storedModel, error) {
 	}
 	f, err := trainer.ReadFile(ctx, s, key)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if _, err := os.Stat(filepath.Join(location, "model", trainer.ModelFile)); err == nil {
+			return nil, fmt.Errorf("%s: no model there, but there is one in %s", location, filepath.Join(location, "model"))
+		}
 		return nil, fmt.Errorf("%s: no model there; a model is a .safetensors file, a training folder with %s, or one of: %s",
 			location, trainer.ModelFile, strings.Join(weights.Recognisers, ", "))
 	} else if err != nil {
@@ -61,6 +64,13 @@ func loadModel(ctx context.Context, location string) (*storedModel, error) {
 		m.card.DeviceHours = trainer.DeviceHours(ctx, s)
 	}
 	return m, nil
+}
+
+// IsModel reports whether a location on this machine names a model, and not data.
+func IsModel(location string) bool {
+	_, missing := os.Stat(location)
+	_, untrained := os.Stat(filepath.Join(location, trainer.ModelFile))
+	return missing != nil && weights.Has(location) || untrained == nil || strings.EqualFold(filepath.Ext(location), ".safetensors")
 }
 
 // loadRecogniser is loadModel for a model that is to read lines, decoding in the given way or its own.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,7 +146,9 @@ func (o *PlanOptions) replan(ctx context.Context, p *planned) error {
 		return err
 	}
 	if p.Plan = d.Plan; p.Copied != nil && p.frozen == nil {
-		if p.frozen, err = dataset.OpenFrozen(ctx, d.Store.URL()); err != nil {
+		if p.frozen, err = dataset.OpenFrozen(ctx, d.Store.URL()); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s lacks its frozen splits, which cannot be drawn: name their dataset with --frozen", d.Store.URL())
+		} else if err != nil {
 			return fmt.Errorf("its frozen splits must be copied, so name their dataset with --frozen: %w", err)
 		}
 	}

@@ -33,6 +33,8 @@ type SynthResult struct {
 	Made    int     `json:"shards_made"`
 	Kept    int     `json:"shards_kept"`
 	Seconds float64 `json:"seconds"`
+
+	pages bool
 }
 
 // Synth builds whatever a dataset lacks.
@@ -66,7 +68,7 @@ func Synth(ctx context.Context, o *SynthOptions) (*SynthResult, error) {
 	}
 	slog.Info(message, "lines", lines, "shards", p.Manifest.ShardCount(), "fonts", len(p.Inputs.Fonts))
 
-	result, bar := &SynthResult{Dataset: o.Out}, progress.Resume("synth", 0)
+	result, bar := &SynthResult{Dataset: o.Out, pages: p.Manifest.Pages()}, progress.Resume("synth", 0)
 	defer bar.Done()
 	report := func(s cluster.Status) {
 		result.Made, result.Kept = s.Made, s.Kept
@@ -87,8 +89,15 @@ func Synth(ctx context.Context, o *SynthOptions) (*SynthResult, error) {
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
 
-func describe(location string, s *dataset.Summary) string {
-	return fmt.Sprintf("%s@%s: %s lines, %s", location, s.ID[:dataset.ShortID], comma(s.Lines), humanize.Bytes(uint64(s.Bytes)))
+func unit(pages bool) string {
+	if pages {
+		return "pages"
+	}
+	return "lines"
+}
+
+func describe(location string, s *dataset.Summary, pages bool) string {
+	return fmt.Sprintf("%s@%s: %s %s, %s", location, s.ID[:dataset.ShortID], comma(s.Lines), unit(pages), humanize.Bytes(uint64(s.Bytes)))
 }
 
 func printRejections(w io.Writer, rejected map[string]int) {
@@ -99,6 +108,6 @@ func printRejections(w io.Writer, rejected map[string]int) {
 
 // Print writes the result for people.
 func (r *SynthResult) Print(w io.Writer) {
-	fmt.Fprintf(w, "%s, in %.1f s (shards: %d made, %d already there)\n", describe(r.Dataset, &r.Summary), r.Seconds, r.Made, r.Kept)
+	fmt.Fprintf(w, "%s, in %.1f s (shards: %d made, %d already there)\n", describe(r.Dataset, &r.Summary, r.pages), r.Seconds, r.Made, r.Kept)
 	printRejections(w, r.Rejected)
 }

@@ -209,6 +209,9 @@ func (r *TrainResult) Print(w io.Writer) {
 	fmt.Fprintln(w)
 	if after, scored := r.Decodings[r.Decoding]; r.Before != nil {
 		fmt.Fprintf(w, "CER before %.2f%%, after %.2f%%, decoding by %s\n", 100**r.Before, 100*after, r.Decoding)
+		if after > *r.Before {
+			fmt.Fprintln(w, "It reads the validation lines worse than the model that it started from. More lines, or a lower --lr, may help.")
+		}
 	} else if scored && r.Decoding != model.Greedy {
 		fmt.Fprintf(w, "It decodes by %s, which brings that to %.2f%%.\n", r.Decoding, 100*after)
 	}

@@ -29,6 +29,9 @@ const (
 func loadPairs(dir string) (*Data, error) {
 	find := findPairs
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		if strings.EqualFold(filepath.Ext(dir), ".zip") {
+			return nil, fmt.Errorf("%s is an archive: unzip it, and name the folder", dir)
+		}
 		find = readList
 	}
 	lines, err := find(dir)
@@ -120,8 +123,8 @@ func findPairs(dir string) ([]Line, error) {
 		}
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); lines == nil && (strings.HasSuffix(name, "_list.txt") || strings.HasSuffix(name, "-ground-truth")) {
-			return nil, fmt.Errorf("%s holds no images itself: name what is in it, such as %s", dir, filepath.Join(dir, name))
+		if path := filepath.Join(dir, entry.Name()); lines == nil && looksLikeData(path) {
+			return nil, fmt.Errorf("%s holds no images itself: name what is in it, such as %s", dir, path)
 		}
 	}
 	if lines == nil {
@@ -131,6 +134,12 @@ func findPairs(dir string) ([]Line, error) {
 		slog.Warn("leaving out images that have no "+labelSuffix, "images", len(unlabelled), "first", unlabelled[0])
 	}
 	return lines, nil
+}
+
+func looksLikeData(path string) bool {
+	entries, _ := os.ReadDir(path) // it is only for a hint
+	return strings.HasSuffix(path, "_list.txt") ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == planKey || strings.HasSuffix(e.Name(), labelSuffix) })
 }
 
 func readLabel(path string) (string, error) {

@@ -71,7 +71,9 @@ func FromBytes(data []byte) (*Document, error) {
 		return openPDF(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), int64(len(data)), func() {})
 	}
 	frames, err := picture.Frames(data)
-	if err != nil {
+	if errors.Is(err, picture.ErrFormat) {
+		return nil, fmt.Errorf("%w, nor a PDF", err)
+	} else if err != nil {
 		return nil, err
 	}
 	d := &Document{Pages: len(frames), Close: func() {}}

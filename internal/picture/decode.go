@@ -22,6 +22,9 @@ import (
 // MaxPixels is the size of the largest image that Decode accepts.
 const MaxPixels = 100_000_000
 
+// ErrFormat is the error for a file of no format that Decode reads.
+var ErrFormat = errors.New("not a PNG, JPEG, TIFF, WebP or BMP image")
+
 // IsImageName reports whether a file name has the extension of a format that Decode reads.
 func IsImageName(name string) bool {
 	extensions := []string{".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".bmp"}
@@ -46,7 +49,7 @@ func Size(data []byte) (w, h int, err error) {
 func checkSize(config image.Config, err error) error {
 	switch w, h := config.Width, config.Height; {
 	case errors.Is(err, image.ErrFormat):
-		return errors.New("not a PNG, JPEG, TIFF, WebP or BMP image")
+		return ErrFormat
 	case err != nil:
 		return fmt.Errorf("damaged image: %w", err)
 	case w < 1 || h < 1:

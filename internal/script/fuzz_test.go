@@ -3,7 +3,7 @@ package script
 import "testing"
 
 func FuzzLabel(f *testing.F) {
-	for _, text := range []string{"ꨆꨯꨱꨴ ꨩꨩ", "కి్ష\u200C a\u0301\u0323", "\uFEFF a\u00AD\u0301\r\n\xff"} {
+	for _, text := range []string{"ꨆꨯꨱꨴ ꨩꨩ", "కి్ష\u200C a\u0301\u0323", "\uFEFF a\u00AD\u0301\r\n\xff", "@\xf0\xf0\xf0\u0341"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

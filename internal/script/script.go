@@ -14,7 +14,7 @@ import (
 // Normalize returns s in NFC with every Cham syllable in canonical order. It never changes
 // text that is already valid, and it leaves what it cannot mend for Validate to find.
 func Normalize(s string) string {
-	text := []rune(norm.NFC.String(s))
+	text := []rune(norm.NFC.String(strings.ToValidUTF8(s, "\uFFFD")))
 	orderCham(text)
 	return string(text)
 }

@@ -56,6 +56,9 @@ func Open(location string) (Store, error) {
 	if scheme, _, isURL := strings.Cut(location, "://"); isURL {
 		return nil, fmt.Errorf("a store is a folder or s3://bucket/prefix, not a %s:// URL", scheme)
 	}
+	if strings.HasPrefix(strings.ToLower(location), "s3:") {
+		return nil, fmt.Errorf("%s: an S3 location starts with %s", location, s3Scheme)
+	}
 	return openFolder(location)
 }
 

@@ -69,11 +69,11 @@ func main() {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 	}
 	// Neighbours disturb a shared machine, so each batch counts with its best time. A GPU must run them unbroken.
-	var seconds float64
+	var seconds, peak float64
 	groups := slices.Collect(slices.Chunk(batches, map[bool]int{false: 1, true: len(batches)}[*gpu]))
 	best := slices.Repeat([]float64{math.Inf(1)}, len(groups))
 	for range *rounds {
-		seconds = 0
+		seconds, peak = 0, max(peak, productRate(*threads))
 		for i, group := range groups {
 			start := time.Now()
 			for _, batch := range group {
@@ -100,7 +100,7 @@ func main() {
 	check(os.WriteFile(filepath.Join(*out, "batches.json"), must(json.Marshal(batches)), 0o666))
 	fmt.Printf("%s\n", must(json.Marshal(map[string]any{
 		"device": device.Name(), "threads": *threads, "lines_per_second": float64(*lines) / seconds, "parameters": m.Size(),
-		"flops_per_line": flops(m, batches) / float64(*lines), "product_flops": productRate(*threads),
+		"flops_per_line": flops(m, batches) / float64(*lines), "product_flops": peak,
 		"settings": preset.Training.Settings, "rate": rate, "step": steps, "ctc": stats.CTC, "attention": stats.Attention,
 	})))
 }

@@ -104,8 +104,9 @@ func (o *optimiser) muon(s *share, x matrix, momentum []float32) {
 	// Each step multiplies x by a polynomial of its Gram matrix. All these commute, so the steps
 	// can be taken on the small square matrices alone, and x multiplied once.
 	side := min(x.rows, x.columns)
-	s.a, s.b = vec.Resize(s.a, 4*side*side), vec.Resize(s.b, len(x.data))
-	square := func(i int) matrix { return dense(s.a[i*side*side:][:side*side], side, side) }
+	pitch := side + vec.Group // or a column's elements would fall on the same sets of the cache
+	s.a, s.b = vec.Resize(s.a, 4*side*pitch), vec.Resize(s.b, len(x.data))
+	square := func(i int) matrix { return matrix{s.a[i*side*pitch:], side, side, pitch, 1} }
 	gram, factor, product, spare := square(0), square(1), square(2), square(3)
 	if x.rows > side {
 		s.multiplySymmetric(gram, x.transposed(), x)
@@ -114,8 +115,8 @@ func (o *optimiser) muon(s *share, x matrix, momentum []float32) {
 	}
 	for step := range ops.MuonSteps {
 		s.multiplySymmetric(factor, gram, gram)
-		vec.Mix(factor.data, gram.data, ops.MuonB, ops.MuonC)
 		for i := range side {
+			vec.Mix(factor.row(i), gram.row(i), ops.MuonB, ops.MuonC)
 			factor.row(i)[i] += ops.MuonA
 		}
 		if step < ops.MuonSteps-1 {
@@ -146,9 +147,10 @@ func (s *share) multiplySymmetric(c, a, b matrix) {
 			matrix{c.data[from:], to, to - from, c.rowStep, 1},
 			matrix{a.data, to, a.columns, a.rowStep, a.columnStep},
 			matrix{b.data[from*b.columnStep:], b.rows, to - from, b.rowStep, b.columnStep}, false)
-		for i := range from {
-			for j, v := range c.row(i)[from:to] {
-				c.data[(from+j)*c.rowStep+i] = v
+		for j := from; j < to; j++ {
+			row, column := c.row(j)[:from], c.data[j:]
+			for i := range row {
+				row[i] = column[i*c.rowStep]
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import json
 import math
 import tempfile
 import time
+import timeit
 from pathlib import Path
 from typing import Any
 
@@ -44,21 +45,26 @@ def torch_rate(fixture: Fixture, batches: list[Batch], device: str, compiled: bo
     return sum(len(batch.widths) for batch in batches) / sum(best)
 
 
+def product_rate(dtype: torch.dtype) -> float:
+    square = torch.randn(512, 512).to(dtype)
+    return 1 / min(timeit.repeat(lambda: square @ square, number=1, repeat=10))
+
+
 def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
     """Print PyTorch's rate in each setting, and return the best."""
     torch.set_num_threads(fixture.report["threads"])
     torch.backends.cudnn.benchmark = True
     precisions = [True]
     if device == "cpu":
-        fp32, bf16 = (torch_rate(fixture, fixture.batches[-1:], device, False, half) for half in (False, True))
+        fp32, bf16 = product_rate(torch.float32), product_rate(torch.bfloat16)
         precisions = [False, True] if bf16 > fp32 / 2 else [False]
         if len(precisions) == 1:
-            print(f"  PyTorch in bf16 is left out: on one batch it is {fp32 / bf16:.0f} times slower than fp32 here")
+            print(f"  PyTorch in bf16 is left out: its matrix product is {fp32 / bf16:.0f} times slower than fp32 here")
     rates = []
     for half in precisions:
         setting = f"  PyTorch {torch.__version__}, {'mixed precision' if half else 'fp32'}"
         rates.append(torch_rate(fixture, fixture.batches, device, False, half))
-        print(f"{setting}, eager: {rates[-1]:.0f} lines/s", flush=True)
+        print(f"{setting}, eager: {rates[-1]:.1f} lines/s", flush=True)
         if compile_too:
             # torch.compile fails on this model with a varying width, and takes a minute for each fixed one.
             # So it is credited, on all batches, with what it gains on the batch of median width.
@@ -66,7 +72,7 @@ def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
             repeated = [median] * (50 if device == "cuda" else max(len(fixture.batches) // 4, 2))
             eager, compiled = (torch_rate(fixture, repeated, device, mode, half) for mode in (False, True))
             rates.append(rates[-1] * compiled / eager)
-            print(f"{setting}, compiled: {rates[-1]:.0f} lines/s", flush=True)
+            print(f"{setting}, compiled: {rates[-1]:.1f} lines/s", flush=True)
     return max(rates)
 
 
@@ -101,7 +107,7 @@ def main() -> None:
             ]
             fixture = run_steps(args.steps, args.data, Path(folder), arguments)
         ours = fixture.report["lines_per_second"]
-        print(f"  Akhar on {fixture.report['device']}: {ours:.0f} lines/s", flush=True)
+        print(f"  Akhar on {fixture.report['device']}: {ours:.1f} lines/s", flush=True)
         if not args.gpu:
             done, peak = ours * fixture.report["flops_per_line"] / 1e9, fixture.report["product_flops"] / 1e9
             print(
@@ -110,7 +116,7 @@ def main() -> None:
         if args.log:
             run = json.loads(args.log.read_text().splitlines()[-1])
             ours = run["lines_per_second"]
-            print(f"  akhar train, loader included: {ours:.0f} lines/s, {run['wait_share']:.1%} of the time waiting")
+            print(f"  akhar train, loader included: {ours:.1f} lines/s, {run['wait_share']:.1%} of the time waiting")
         ratios.append(ours / best_rate(fixture, device, not (args.rehearse or args.eager)))
         print(f"  Akhar is {ratios[-1]:.2f} times PyTorch's best", flush=True)
     print(f"ratio {min(ratios):.2f}")

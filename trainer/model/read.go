@@ -28,7 +28,7 @@ const (
 	// jointCTCWeight is CTC's share of a joint score.
 	jointCTCWeight = 0.3
 	// jointSure is the probability of CTC's reading from which a joint decoding does without the decoder.
-	jointSure = 0.8
+	jointSure = 0.95
 	// pieceAspect is the width, over its height, of the longest stretch that the decoder reads at once.
 	// It loses its place in lines much longer than those it has learnt from.
 	pieceAspect = 14
@@ -151,6 +151,9 @@ func (m *Model) cut(frames ctc.Frames) (pieces []piece) {
 			}
 			if frames.Best(to) != script.Blank {
 				p.after = []int32{frames.Best(to)}
+				for to > from && frames.Best(to-1) == p.after[0] { // or the piece would end with it too
+					to--
+				}
 			}
 		}
 		p.left, p.right, p.frames = from*c.stride()/c.Frames, (to*c.stride()+c.Frames-1)/c.Frames, frames.Slice(from, to)

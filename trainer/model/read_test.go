@@ -48,7 +48,14 @@ func TestPiecesLoseNothing(t *testing.T) {
 	a := Must(script.NewAlphabet(" bc", script.Drawn))
 	m := &Model{Alphabet: a, Config: Config{Height: 16, Frames: 1, Stem: []StemLayer{{Stride: [2]int{2, 2}}}}}
 	for _, text := range []string{"bc", strings.Repeat("bbc cb ", 90), strings.Repeat("bcc", 200)} {
-		f := framesOf(a, text, 0)
+		// Each token lasts two frames, and is surer in the second.
+		f := ctc.Frames{Tokens: a.Size()}
+		for row := range slices.Chunk(framesOf(a, text, 0).P, a.Size()) {
+			for _, p := range row {
+				f.P = append(f.P, 0.9*p)
+			}
+			f.P = append(f.P, row...)
+		}
 		var tokens []int32
 		for _, p := range m.cut(f) {
 			if tokens = slices.Concat(tokens, p.frames.Greedy(), p.after); p.right-p.left > pieceAspect*16 {

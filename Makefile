@@ -34,6 +34,7 @@ steps: build
 	rm -rf bin/lines && bin/akhar synth v25 --lines 4000 --out bin/lines
 	rm -rf bin/tiles && bin/akhar synth pages --lines 600 --out bin/tiles
 
+check-torch: export AKHAR_CPU_PRECISION = fp32
 check-torch: steps
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines
 	$(TORCH_PYTHON) bench/check_torch.py bin/steps bin/lines -preset svtr -batch 5 -lines 10

@@ -25,9 +25,10 @@ func flops(m *model.Model, batches [][]model.Line) (sum float64) {
 }
 
 // productRate returns the threads' peak: the operations a second of a product that stays in the first-level cache.
-func productRate(threads int) (best float64) {
-	const rows, depth, width, repeats = 96, 128, 48, 1000
-	zeros := make([]int32, max(rows, depth))
+func productRate(threads int, bf16 bool) (best float64) {
+	const rows, depth, width, repeats = 96, 128, 48, 200
+	factors := map[bool]int{false: depth, true: 2 * depth}[bf16]
+	zeros := make([]int32, max(rows, factors))
 	for range 20 {
 		var group sync.WaitGroup
 		start := time.Now()
@@ -35,14 +36,16 @@ func productRate(threads int) (best float64) {
 			group.Go(func() {
 				var product vec.Product
 				operands := vec.Operands{A: []float32{1}, Rows: zeros[:rows], Columns: zeros[:depth], B: &vec.Packed{}, C: make([]float32, width), OutRows: zeros}
-				operands.B.Pack([]float32{1}, zeros[:depth], 0, width)
+				if operands.B.Pack([]float32{1}, zeros[:factors], 0, width); bf16 {
+					operands.B.Pair()
+				}
 				for range repeats {
 					product.Run(operands)
 				}
 			})
 		}
 		group.Wait()
-		best = max(best, float64(2*rows*depth*width*repeats*threads)/time.Since(start).Seconds())
+		best = max(best, float64(2*rows*factors*width*repeats*threads)/time.Since(start).Seconds())
 	}
 	return best
 }

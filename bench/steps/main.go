@@ -51,7 +51,8 @@ func main() {
 	data, preset := must(dataset.Load(context.Background(), *location)), must(trainer.LoadPreset(*presetName))
 	m := must(model.New(preset.Model, must(script.NewAlphabet(data.Alphabet, cmp.Or(preset.Model.Order, script.Drawn))), 1))
 	batches := prepare(data, m, *lines, *size)
-	var device ops.Device = cpu.New(*threads)
+	cores := must(cpu.Open(*threads))
+	var device ops.Device = cores
 	if *gpu {
 		device = must(cuda.Open(0))
 	}
@@ -73,7 +74,7 @@ func main() {
 	groups := slices.Collect(slices.Chunk(batches, map[bool]int{false: 1, true: len(batches)}[*gpu]))
 	best := slices.Repeat([]float64{math.Inf(1)}, len(groups))
 	for range *rounds {
-		seconds, peak = 0, max(peak, productRate(*threads))
+		seconds, peak = 0, max(peak, productRate(*threads, cores.BF16))
 		for i, group := range groups {
 			start := time.Now()
 			for _, batch := range group {

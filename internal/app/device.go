@@ -75,7 +75,11 @@ func (h *Hardware) open(jobs int, explain bool) (devices, error) {
 		}
 	}
 	if h.gpus == nil {
-		return devices{cpu.New(jobs)}, nil
+		cores, err := cpu.Open(jobs)
+		if err != nil {
+			return nil, err
+		}
+		return devices{cores}, nil
 	}
 	var all devices
 	for _, number := range h.gpus {

@@ -9,7 +9,11 @@ import (
 
 func conv(op *ops.Conv, packer *packer) kernel {
 	x, y := view(op.X), view(op.Y)
-	forward, residual := forwardStencil(op, x, y, packer), floats(op.Residual)
+	forward, residual := forwardStencil(op, x, y, packer.layoutFor(x)), floats(op.Residual)
+	weights := packer.use(weightKey{op.Weight.Data, -1, forward.layout}, forward.winograd, 1, y.C, func() []int32 { return weightRows(op) })
+	for i := range forward.phases {
+		forward.phases[i].weights = weights
+	}
 	output := vec.Operands{C: y.data, Bias: floats(op.Bias.Data), ReLU: op.ReLU, Add: residual != nil}
 	k := kernel{forward: []job{func(s *share) {
 		if residual != nil {
@@ -23,7 +27,11 @@ func conv(op *ops.Conv, packer *packer) kernel {
 	if y.grad == nil {
 		return k
 	}
-	k.backward = []job{weightGradient(op, forward), gather(floats(op.Weight.Grad), floats(op.Bias.Grad))}
+	cells := plain
+	if packer.pairs {
+		cells = cellPairs
+	}
+	k.backward = []job{weightGradient(op, forwardStencil(op, x, y, cells)), gather(floats(op.Weight.Grad), floats(op.Bias.Grad))}
 	if x.grad != nil {
 		backward := backwardStencil(op, x, y, packer)
 		k.backward = append(k.backward, func(s *share) { backward.apply(s, vec.Operands{C: x.grad, Add: !x.Fresh}) })
@@ -39,33 +47,33 @@ func run(table []int32, start, n int) []int32 {
 	return table
 }
 
-func newStencil(op *ops.Conv, source, result *tensor, from []float32, across, down axis) *stencil {
-	t := &stencil{source: source, result: result, from: from, across: across, down: down, winograd: op.Across == winogradWindow}
+func newStencil(op *ops.Conv, source, result *tensor, from []float32, across, down axis, l layout) *stencil {
+	t := &stencil{source: source, result: result, from: from, across: across, down: down, winograd: op.Across == winogradWindow, layout: l}
 	if t.winograd {
 		t.across = axis{source: stretch, result: stretch}
 	}
 	return t
 }
 
-func forwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
+// forwardStencil leaves out the weights.
+func forwardStencil(op *ops.Conv, x, y *tensor, l layout) *stencil {
 	along := func(w ops.Window) axis {
 		return axis{source: w.Stride, result: 1, before: w.Pad, after: w.Kernel - 1 - w.Pad}
 	}
 	window := planeWindow(op.Across)
-	t := newStencil(op, x, y, x.data, along(window), along(op.Down))
+	t := newStencil(op, x, y, x.data, along(window), along(op.Down), l)
 	var columns []int32
 	for ky := range op.Down.Kernel {
 		for kx := range window.Kernel {
-			columns = run(columns, t.offset(kx-window.Pad, ky-op.Down.Pad), x.C)
+			columns = run(columns, t.offset(kx-window.Pad, ky-op.Down.Pad), t.cell())
 		}
 	}
-	weights := packer.use(weightKey{op.Weight.Data, -1}, t.winograd, 1, y.C, func() []int32 { return weightRows(op) })
-	for row, perTap := 0, window.Kernel*x.C; row < y.H; row++ {
+	for row, perTap := 0, window.Kernel*t.cell(); row < y.H; row++ {
 		first, end := 0, op.Down.Kernel
 		if top := row*op.Down.Stride - op.Down.Pad; y.H <= fewRows {
 			first, end = max(-top, 0), min(x.H-top, end)
 		}
-		p := phase{y: row, skip: first * perTap, columns: columns[first*perTap : end*perTap], weights: weights}
+		p := phase{y: row, skip: first * perTap, columns: columns[first*perTap : end*perTap]}
 		if last := len(t.phases) - 1; last < 0 || t.phases[last].skip != p.skip || len(t.phases[last].columns) != len(p.columns) {
 			t.phases = append(t.phases, p)
 		}
@@ -111,18 +119,18 @@ func tapsOf(w ops.Window) (axis, [][]tap) {
 func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 	across, tapsAcross := tapsOf(planeWindow(op.Across))
 	down, tapsDown := tapsOf(op.Down)
-	t := newStencil(op, y, x, y.grad, across, down)
+	t := newStencil(op, y, x, y.grad, across, down, packer.layoutFor(y))
 	for px := range tapsAcross {
 		for py := range tapsDown {
 			p := phase{x: px, y: py, end: x.H}
 			var rows []int32
 			for _, a := range tapsAcross[px] {
 				for _, d := range tapsDown[py] {
-					p.columns = run(p.columns, t.offset(a.output, d.output), y.C)
+					p.columns = run(p.columns, t.offset(a.output, d.output), t.cell())
 					rows = run(rows, (a.kernel*op.Down.Kernel+d.kernel)*x.C*y.C, y.C)
 				}
 			}
-			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases)}, t.winograd, y.C, x.C, func() []int32 { return rows })
+			p.weights = packer.use(weightKey{op.Weight.Data, len(t.phases), t.layout}, t.winograd, y.C, x.C, func() []int32 { return rows })
 			t.phases = append(t.phases, p)
 		}
 	}
@@ -157,15 +165,19 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 					vec.Add(columnSum, y.grad[from:])
 				}
 			}
-			sources, grads := [planes][]float32{s.chunk.source}, [planes][]float32{y.grad}
+			sources, grads, products := [planes][]float32{s.chunk.source}, [planes][]float32{y.grad}, 1
 			if t.winograd {
-				sources, grads = cut(s.chunk.source, 0), t.gradientPlanes(s)
+				sources, grads, products = cut(s.chunk.source, 0), t.gradientPlanes(s), planes
 			}
 			for i := range t.phases {
 				p := &t.phases[i]
 				t.locate(s, p)
-				for j := range p.weights {
-					s.packed.Pack(grads[j], s.other, 1, y.C)
+				for j := range products {
+					if t.layout == cellPairs {
+						s.packed.PackPairs(grads[j], s.other, y.C)
+					} else {
+						s.packed.Pack(grads[j], s.other, 1, y.C)
+					}
 					s.product.Run(vec.Operands{A: sources[j], Rows: p.columns, Columns: s.rows, B: &s.packed, C: sums[j], OutRows: rows[p.skip:], Add: add})
 				}
 				add = true

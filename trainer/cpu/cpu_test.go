@@ -105,6 +105,18 @@ func TestThreadsOnlyChangeRounding(t *testing.T) {
 	}
 }
 
+// Winograd's blends magnify bf16's rounding, which is about 0.002.
+func TestBF16OnlyChangesRounding(t *testing.T) {
+	for name, build := range opstest.Cases {
+		for _, threads := range []int{1, 3} {
+			device := newDevice(t, threads)
+			device.BF16 = true
+			reference, in := opstest.New(t, newDevice(t, 1), build, threads == 1), opstest.New(t, device, build, threads == 1)
+			t.Run(fmt.Sprint(name, " on ", threads), func(t *testing.T) { in.WantLike(t, reference, 0.015) })
+		}
+	}
+}
+
 // With equal logits every path is equally likely, so the loss follows from counting alignments.
 func TestCTCCountsAlignments(t *testing.T) {
 	for _, c := range []struct {

@@ -18,6 +18,8 @@ const linesPerThread = 8
 type Device struct {
 	pool    *pool
 	weights weightCache
+	// BF16 makes programs with a backward pass round the factors of their convolutions to bf16. Sums stay float32.
+	BF16 bool
 }
 
 // New returns a device that computes on the given number of threads, the caller's among them.
@@ -25,8 +27,25 @@ func New(threads int) *Device {
 	return &Device{pool: newPool(threads), weights: weightCache{}}
 }
 
+// Open is New with bf16 where the processor gains by it. AKHAR_CPU_PRECISION=fp32 keeps it from that.
+func Open(threads int) (*Device, error) {
+	allowed, err := ops.AllowsBF16("AKHAR_CPU_PRECISION")
+	if err != nil {
+		return nil, err
+	}
+	d := New(threads)
+	d.BF16 = allowed && vec.PairsAreFast()
+	return d, nil
+}
+
 // Name implements ops.Device.
-func (d *Device) Name() string { return fmt.Sprintf("cpu (%d × %s)", len(d.pool.shares), vec.Name()) }
+func (d *Device) Name() string {
+	kind := vec.Name()
+	if d.BF16 {
+		kind += ", bf16"
+	}
+	return fmt.Sprintf("cpu (%d × %s)", len(d.pool.shares), kind)
+}
 
 // PassLines implements ops.Device.
 func (d *Device) PassLines() int { return linesPerThread * len(d.pool.shares) }
@@ -97,7 +116,7 @@ func (p *program) Free() {}
 
 // Compile implements ops.Device.
 func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error) {
-	packer := &packer{cache: d.weights}
+	packer := &packer{cache: d.weights, pairs: d.BF16 && backward}
 	var forward, reverse []job
 	for _, op := range operations {
 		var k kernel

@@ -24,7 +24,7 @@ type share struct {
 	combiner             vec.Combiner
 	packed               vec.Packed
 	taps                 [3]vec.Packed
-	zeros                []float32
+	zeros, blends        []float32
 	rows, columns, other []int32
 	spans                []span
 	chunk                chunk

@@ -40,6 +40,8 @@ func (t *tensor) addGrad(at int, values []float32, scale float32) {
 // span is some columns of one line.
 type span struct{ line, from, to int }
 
+func (sp span) size() int { return sp.to - sp.from }
+
 // whole returns the span of all the columns that a line uses.
 func (t *tensor) whole(line int) span { return span{line, 0, t.length(line)} }
 

@@ -9,9 +9,8 @@ import (
 
 // packedWeight is a convolution's weights as the right-hand matrix of a product.
 type packedWeight struct {
-	packed      []vec.Packed // one, or Winograd's planes
-	mirrored    bool         // the planes are for the backward pass
-	source      ops.Mem
+	packed []vec.Packed // one, or Winograd's planes
+	weightKey
 	rows        []int32
 	step, width int
 	version     int // of the source's block, when it was packed
@@ -23,12 +22,22 @@ type weightCache map[weightKey]*packedWeight
 type weightKey struct {
 	source ops.Mem
 	phase  int // −1 for the forward pass
+	layout layout
 }
 
 // packer keeps the weights that one program uses packed.
 type packer struct {
 	cache weightCache
 	used  []*packedWeight
+	pairs bool // the program multiplies in bf16
+}
+
+// layoutFor returns how to stage a tensor that is multiplied by weights.
+func (p *packer) layoutFor(t *tensor) layout {
+	if p.pairs && t.C%2 == 0 {
+		return channelPairs
+	}
+	return plain
 }
 
 // use returns the matrix whose element (k, n) is the source's rows()[k] + n×step. For Winograd's method, that is
@@ -36,7 +45,7 @@ type packer struct {
 func (p *packer) use(key weightKey, winograd bool, step, width int, rows func() []int32) []vec.Packed {
 	w := p.cache[key]
 	if w == nil {
-		w = &packedWeight{packed: make([]vec.Packed, 1), mirrored: key.phase >= 0, source: key.source, rows: rows(), step: step, width: width}
+		w = &packedWeight{packed: make([]vec.Packed, 1), weightKey: key, rows: rows(), step: step, width: width}
 		if p.cache[key] = w; winograd {
 			w.packed = make([]vec.Packed, planes)
 		}
@@ -58,7 +67,7 @@ func (w *packedWeight) pack(s *share) {
 	for k := range s.taps {
 		s.taps[k].Pack(source[k*len(source)/len(s.taps):], w.rows, w.step, w.width)
 	}
-	if w.mirrored {
+	if w.phase >= 0 { // the backward pass has them mirrored
 		slices.Reverse(s.taps[:])
 	}
 	s.combiner.CombinePacked(w.packed, s.taps[:], weightBlend)
@@ -74,6 +83,9 @@ func (p *packer) refresh(s *share) {
 	for _, w := range p.used {
 		if version := blockOf(w.source).version; from <= done && done < to && w.version != version {
 			w.pack(s)
+			for i := 0; i < len(w.packed) && w.layout == channelPairs; i++ {
+				w.packed[i].Pair()
+			}
 			w.version = version
 		}
 		done += w.words()

@@ -54,13 +54,8 @@ func cut(memory []float32, offset int) (parts [planes][]float32) {
 
 // columnsFrom returns six of a line's columns, with zeros for those that it lacks.
 func (s *share) columnsFrom(t *tensor, memory []float32, line, first int) (columns [planes][]float32) {
-	if len(s.zeros) < t.column {
-		s.zeros = make([]float32, t.column)
-	}
-	for j, length := 0, t.length(line); j < planes; j++ {
-		if columns[j] = s.zeros; 0 <= first+j && first+j < length {
-			columns[j] = memory[t.at(line, first+j):]
-		}
+	for j := range planes {
+		columns[j] = s.column(t, memory, line, first+j)
 	}
 	return columns
 }
@@ -75,21 +70,36 @@ func (c *chunk) eachStretch(visit func(i, line, x int)) {
 	}
 }
 
-// stagePlanes makes the chunk's source its planes, and sizes s.d for those of its result.
-func (t *stencil) stagePlanes(s *share) {
-	c, size, top := &s.chunk, t.height()*t.source.C, t.down.before*t.source.C
+// stagePlanes makes the chunk's source its planes, of the given words each, and sizes s.d for those of its result.
+func (t *stencil) stagePlanes(s *share, words int) {
+	c, column := &s.chunk, t.source.column
 	// The extra words keep the planes from falling on the same sets of the cache.
-	s.a, s.d = vec.Resize(s.a, planes*(c.groups*size+vec.Group)), vec.Resize(s.d, planes*(c.groups*t.result.column+vec.Group))
-	c.source = s.a
-	c.eachStretch(func(i, line, x int) {
-		columns, staged := s.columnsFrom(t.source, t.from, line, x-1), cut(s.a, i*size)
-		for j, column := range staged {
-			clear(column[:top])
-			clear(column[top+t.source.column : size])
-			staged[j] = column[top:]
+	s.a, s.d = vec.Resize(s.a, planes*(words+vec.Group)), vec.Resize(s.d, planes*(c.groups*t.result.column+vec.Group))
+	c.source, s.blends = s.a, vec.Resize(s.blends, 2*planes*column)
+	values, partners := cut(s.blends[:planes*column], 0), cut(s.blends[planes*column:], 0)
+	blend := func(to *[planes][]float32, line, group int) {
+		columns := s.columnsFrom(t.source, t.from, line, group*stretch-1)
+		s.combiner.Combine(to[:], columns[:], column, sourceBlend, false, false)
+	}
+	for i, sp := range c.spans {
+		lead := t.lead(sp).size()
+		for n := range lead {
+			staged := cut(s.a, c.starts[i]+n*t.height()*t.cell())
+			for j := range staged {
+				staged[j] = t.inside(staged[j])
+			}
+			if t.layout == plain {
+				blend(&staged, sp.line, sp.from+n)
+				continue
+			}
+			if blend(&values, sp.line, sp.from+n); t.layout == cellPairs {
+				blend(&partners, sp.line, sp.from+n+lead)
+			}
+			for j := range staged {
+				t.convert(staged[j], values[j], partners[j])
+			}
 		}
-		s.combiner.Combine(staged[:], columns[:], t.source.column, sourceBlend, false, false)
-	})
+	}
 }
 
 // applyPlanes is apply for one chunk.

@@ -36,9 +36,6 @@ func openCPU(t *testing.T) ops.Device {
 	return device
 }
 
-// reluSlack allows for outputs that rounding puts on the other side of 0, which gain or lose their whole gradient.
-const reluSlack = 10
-
 // eachPrecision runs a test in fp32 and in the GPU's own precision, with the error that each allows.
 func eachPrecision(t *testing.T, test func(t *testing.T, gpu ops.Device, tolerance float64)) {
 	for precision, tolerance := range map[string]float64{"fp32": 2e-4, "": 0.015} {
@@ -49,40 +46,12 @@ func eachPrecision(t *testing.T, test func(t *testing.T, gpu ops.Device, toleran
 	}
 }
 
-// wantClose compares by the norm of the difference, over the norm of what is wanted.
-func wantClose(t *testing.T, what string, got, want []float32, tolerance float64) {
-	t.Helper()
-	difference, norm := 0.0, 1e-12
-	for i := range want {
-		difference, norm = difference+math.Pow(float64(got[i]-want[i]), 2), norm+math.Pow(float64(want[i]), 2)
-	}
-	if off := math.Sqrt(difference / norm); off > tolerance || math.IsNaN(off) {
-		t.Errorf("%s: relative error %.2g, over %.2g", what, off, tolerance)
-	}
-}
-
-func pick(memory []float32, places []int) (values []float32) {
-	for _, at := range places {
-		values = append(values, memory[at])
-	}
-	return values
-}
-
 func TestOperationsEqualTheCPU(t *testing.T) {
 	eachPrecision(t, func(t *testing.T, gpu ops.Device, tolerance float64) {
 		for name, build := range opstest.Cases {
 			for _, fresh := range []bool{false, true} {
 				t.Run(fmt.Sprint(name, " fresh=", fresh), func(t *testing.T) {
-					reference, in := opstest.New(t, openCPU(t), build, fresh), opstest.New(t, gpu, build, fresh)
-					want, got := reference.Run(reference.Memory), in.Run(in.Memory)
-					wantClose(t, "result", pick(got, in.Results), pick(want, in.Results), tolerance)
-					tolerance := tolerance
-					if conv, ok := in.Op.(*ops.Conv); ok && conv.ReLU {
-						tolerance *= reluSlack
-					}
-					for i, input := range in.Inputs {
-						wantClose(t, fmt.Sprint("gradient ", i), pick(got, input.Grad), pick(want, input.Grad), tolerance)
-					}
+					opstest.New(t, gpu, build, fresh).WantLike(t, opstest.New(t, openCPU(t), build, fresh), tolerance)
 				})
 			}
 		}
@@ -130,14 +99,14 @@ func movement(team *model.Team) []float32 {
 func TestTrainingEqualsTheCPU(t *testing.T) {
 	eachPrecision(t, func(t *testing.T, gpu ops.Device, tolerance float64) {
 		reference, team := newTeam(t, openCPU(t)), newTeam(t, gpu)
-		wantClose(t, "logits", slices.Concat(modeltest.Logits(team.Runner, batches[1])...), slices.Concat(modeltest.Logits(reference.Runner, batches[1])...), tolerance)
+		opstest.WantClose(t, "logits", slices.Concat(modeltest.Logits(team.Runner, batches[1])...), slices.Concat(modeltest.Logits(reference.Runner, batches[1])...), tolerance)
 		Check(errors.Join(reference.Learn(batches[1]), team.Learn(batches[1])))
-		wantClose(t, "gradients", Must(team.Gradients()), Must(reference.Gradients()), reluSlack*tolerance)
+		opstest.WantClose(t, "gradients", Must(team.Gradients()), Must(reference.Gradients()), opstest.ReLUSlack*tolerance)
 		wantMoved, wantStats := train(reference)
 		moved, stats := train(team)
-		wantClose(t, "losses and norm", stats, wantStats, tolerance)
+		opstest.WantClose(t, "losses and norm", stats, wantStats, tolerance)
 		// An update has the size of the rate whatever the gradient's, so small errors weigh more here.
-		wantClose(t, "updates", moved, wantMoved, math.Sqrt(tolerance))
+		opstest.WantClose(t, "updates", moved, wantMoved, math.Sqrt(tolerance))
 	})
 }
 
@@ -155,8 +124,8 @@ func TestStagesAndSearchEqualTheCPU(t *testing.T) {
 		}
 		weights[i] = movement(team)
 	}
-	wantClose(t, "scores", scores[1], scores[0], 1e-4)
-	wantClose(t, "updates", weights[1], weights[0], 0.015)
+	opstest.WantClose(t, "scores", scores[1], scores[0], 1e-4)
+	opstest.WantClose(t, "updates", weights[1], weights[0], 0.015)
 }
 
 func TestRunsRepeatExactly(t *testing.T) {
@@ -171,8 +140,8 @@ func TestTwoGPUsEqualOne(t *testing.T) {
 	t.Setenv("AKHAR_CUDA_PRECISION", "fp32")
 	moved, stats := train(newTeam(t, openGPU(t, 0), openGPU(t, 1)))
 	wantMoved, wantStats := train(newTeam(t, openGPU(t, 0)))
-	wantClose(t, "losses and norm", stats, wantStats, 1e-4)
-	wantClose(t, "updates", moved, wantMoved, 0.01)
+	opstest.WantClose(t, "losses and norm", stats, wantStats, 1e-4)
+	opstest.WantClose(t, "updates", moved, wantMoved, 0.01)
 }
 
 // This takes NCCL's own calls on a machine with one GPU.
@@ -227,6 +196,6 @@ func TestOutOfMemoryTakesSeveralPasses(t *testing.T) {
 	team, reference := newTeam(t, emulated(t, "MEGABYTES", "195")), newTeam(t, openCPU(t))
 	lines := modeltest.Lines(slices.Repeat([]int{200}, 16)...)
 	Check(errors.Join(team.Learn(lines), reference.Learn(lines)))
-	wantClose(t, "gradients", Must(team.Gradients()), Must(reference.Gradients()), 1e-3)
+	opstest.WantClose(t, "gradients", Must(team.Gradients()), Must(reference.Gradients()), 1e-3)
 	WantError(t, team.Learn(modeltest.Lines(9000)), "not even a batch of 1", "out of memory")
 }

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 
 	"gorgonia.org/cu"
@@ -72,11 +71,11 @@ func (d *Device) open(ordinal int) (err error) {
 	if major*10+minor < 75 {
 		return fmt.Errorf("its compute capability is %d.%d, and 7.5 (a T4) is the least that works", major, minor)
 	}
-	precision := os.Getenv("AKHAR_CUDA_PRECISION")
-	if precision != "" && precision != "fp32" {
-		return fmt.Errorf("AKHAR_CUDA_PRECISION is %q, and can only be fp32", precision)
+	allowed, err := ops.AllowsBF16("AKHAR_CUDA_PRECISION")
+	if err != nil {
+		return err
 	}
-	d.half = major >= 8 && precision == ""
+	d.half = major >= 8 && allowed
 	model, err := d.gpu.Name()
 	if err != nil {
 		return err

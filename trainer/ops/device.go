@@ -4,6 +4,8 @@ package ops
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"unsafe"
 )
 
@@ -27,6 +29,15 @@ type Device interface {
 	// their backward passes in reverse. The operations are pointers to this package's structs.
 	Compile(operations []Op, backward bool) (Program, error)
 	Close()
+}
+
+// AllowsBF16 reads an environment variable by which a user keeps a back end in float32.
+func AllowsBF16(variable string) (bool, error) {
+	precision := os.Getenv(variable)
+	if precision != "" && precision != "fp32" {
+		return false, fmt.Errorf("%s is %q, and can only be fp32", variable, precision)
+	}
+	return precision == "", nil
 }
 
 // Collective is a device that can sum memory with others of its kind, here or on other machines.

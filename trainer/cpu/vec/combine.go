@@ -58,7 +58,7 @@ func (c *Combiner) CombinePacked(out, in []Packed, blend Blend) {
 		from[j] = in[j].data
 	}
 	for i := range out {
-		out[i] = Packed{Resize(out[i].data, len(from[0])), in[0].depth, in[0].width}
+		out[i].resize(in[0].depth, in[0].width, false)
 		to[i] = out[i].data
 	}
 	c.Combine(to[:len(out)], from[:len(in)], len(from[0]), blend, false, false)

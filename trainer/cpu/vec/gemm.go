@@ -16,47 +16,6 @@ const (
 // Resize returns s with n elements of undefined value, in the same memory if it can.
 func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// Packed is the right-hand matrix of a product, cut into panels of a few columns that each lie in one piece.
-type Packed struct {
-	data         []float32
-	depth, width int
-}
-
-// panelWidth returns the width of the panel that starts at a column. The last is padded with zeros.
-func (p *Packed) panelWidth(column int) int {
-	groups, most := (p.width-column+Group-1)/Group, len(current.tiles)
-	panels := (groups + most - 1) / most
-	return (groups + panels - 1) / panels * Group
-}
-
-// Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step].
-func (p *Packed) Pack(b []float32, rows []int32, step, width int) {
-	p.depth, p.width = len(rows), width
-	p.data = Resize(p.data, p.depth*((width+Group-1)/Group*Group))
-	for column := 0; column < width; {
-		panel := p.panelWidth(column)
-		for offset := 0; offset < panel; offset += Group {
-			dst, first := p.data[column*p.depth+offset:], column+offset
-			if step == 1 && first+Group <= width {
-				for k, row := range rows {
-					group := [Group]float32(b[int(row)+first:]) // through registers, not memmove
-					*(*[Group]float32)(dst[k*panel:]) = group
-				}
-				continue
-			}
-			for k, row := range rows {
-				group, at := dst[k*panel:][:Group], int(row)+first*step
-				used := min(Group, width-first)
-				for n := range group[:used] {
-					group[n] = b[at+n*step]
-				}
-				clear(group[used:])
-			}
-		}
-		column += panel
-	}
-}
-
 // Operands describe C = A×B. The elements of A are found through two tables of offsets,
 // so one kernel serves transposes, convolutions and their gradients without a copy.
 type Operands struct {
@@ -121,7 +80,14 @@ func (p *Product) runPanel(column, panel int, c []float32, outRows []int32) {
 		k, end := s*depth/stretches, (s+1)*depth/stretches
 		t.panel, t.columns, t.depth = &p.B.data[column*p.B.depth+(p.Skip+k)*panel], &p.Columns[k], end-k
 		t.relu = p.ReLU && end == depth
-		current.tiles[panel/Group-1](t)
+		switch {
+		case !p.B.pairs:
+			current.tiles[panel/Group-1](t)
+		case PairsAreFast():
+			current.pairTiles[panel/Group-1](t)
+		default:
+			tilePairs(t, panel)
+		}
 		t.bias, t.add = &noBias[0], true
 	}
 }
@@ -142,31 +108,35 @@ func (p *Product) runEdge(column, panel, used int) {
 	}
 }
 
+func at(base *float32, offset int32) *float32 {
+	return (*float32)(unsafe.Add(unsafe.Pointer(base), 4*int(offset)))
+}
+
+func (t *tile) store(out *float32, sum float32) {
+	if t.add {
+		sum += *out
+	}
+	if *out = sum; t.relu {
+		*out = max(sum, 0)
+	}
+}
+
 // tilePortable defines what the kernels do, for a panel of one group.
 func tilePortable(t *tile) {
-	at := func(base *float32, offset int32) unsafe.Pointer {
-		return unsafe.Add(unsafe.Pointer(base), 4*int(offset))
-	}
 	columns, outRows := unsafe.Slice(t.columns, t.depth), unsafe.Slice(t.outRows, t.lastRow+1)
 	panel := unsafe.Slice((*[2][Group / 2]float32)(unsafe.Pointer(t.panel)), t.depth)
 	for i, row := range unsafe.Slice(t.rows, t.lastRow+1) {
-		out := (*[2][Group / 2]float32)(at(t.c, outRows[i]))
+		out := (*[2][Group / 2]float32)(unsafe.Pointer(at(t.c, outRows[i])))
 		for half, s := range (*[2][Group / 2]float32)(unsafe.Pointer(t.bias)) {
 			// Named sums stay in registers; an array's would not.
 			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
 			for k, column := range columns {
-				a, b := *(*float32)(at(t.a, row+column)), &panel[k][half]
+				a, b := *at(t.a, row+column), &panel[k][half]
 				s0, s1, s2, s3 = s0+a*b[0], s1+a*b[1], s2+a*b[2], s3+a*b[3]
 				s4, s5, s6, s7 = s4+a*b[4], s5+a*b[5], s6+a*b[6], s7+a*b[7]
 			}
 			for n, sum := range [...]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
-				if t.add {
-					sum += out[half][n]
-				}
-				if t.relu {
-					sum = max(sum, 0)
-				}
-				out[half][n] = sum
+				t.store(&out[half][n], sum)
 			}
 		}
 	}

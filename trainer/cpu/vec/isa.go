@@ -20,6 +20,12 @@ type isa struct {
 
 	mix, affine, mulAdd, keepPositive, sum, max, dot, exp, logSumExp kernel
 	combine                                                          func(*combination)
+	gather                                                           gatherer
+
+	// These are nil unless the processor has fast bf16.
+	pairTiles   []func(*tile)
+	narrow, zip kernel
+	gatherPairs gatherer
 }
 
 var (
@@ -36,7 +42,7 @@ func Name() string { return current.name }
 // and the kernel's result, which is q if there were none. The other slices are nil or as long as y.
 func run(k kernel, y, a, b, c []float32, p, q float32) (int, float32) {
 	n := len(y) & -current.lanes
-	if n == 0 {
+	if n == 0 || k == nil {
 		return 0, q
 	}
 	return n, k(n, &y[0], unsafe.SliceData(a), unsafe.SliceData(b), unsafe.SliceData(c), p, q)

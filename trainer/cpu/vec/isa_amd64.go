@@ -8,12 +8,19 @@ func accelerated() (sets []*isa) {
 	}
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL {
 		sets = append(sets, &isa{
-			"AVX-512", 16, []func(*tile){tile16xAVX512, tile32xAVX512, tile48xAVX512, tile64xAVX512}, 144,
-			mixAVX512, affineAVX512, mulAddAVX512, keepPositiveAVX512, sumAVX512, maxAVX512, dotAVX512, expAVX512, logSumExpAVX512, combineAVX512,
+			name: "AVX-512", lanes: 16, tiles: []func(*tile){tile16xAVX512, tile32xAVX512, tile48xAVX512, tile64xAVX512}, depth: 144,
+			mix: mixAVX512, affine: affineAVX512, mulAdd: mulAddAVX512, keepPositive: keepPositiveAVX512, sum: sumAVX512,
+			max: maxAVX512, dot: dotAVX512, exp: expAVX512, logSumExp: logSumExpAVX512, combine: combineAVX512, gather: gatherAVX512,
 		})
+		// Processors with AMX are reported to multiply pairs in vectors no faster than float32.
+		if s := sets[0]; cpu.X86.HasAVX512BF16 && cpu.X86.HasAVX512BW && !cpu.X86.HasAMXBF16 {
+			s.pairTiles = []func(*tile){tile16xBF16, tile32xBF16, tile48xBF16, tile64xBF16}
+			s.narrow, s.zip, s.gatherPairs = narrowAVX512, zipAVX512, gatherPairsAVX512
+		}
 	}
 	return append(sets, &isa{
-		"AVX2", 8, []func(*tile){tile16xAVX2}, 288,
-		mixAVX2, affineAVX2, mulAddAVX2, keepPositiveAVX2, sumAVX2, maxAVX2, dotAVX2, expAVX2, logSumExpAVX2, combineAVX2,
+		name: "AVX2", lanes: 8, tiles: []func(*tile){tile16xAVX2}, depth: 288,
+		mix: mixAVX2, affine: affineAVX2, mulAdd: mulAddAVX2, keepPositive: keepPositiveAVX2, sum: sumAVX2,
+		max: maxAVX2, dot: dotAVX2, exp: expAVX2, logSumExp: logSumExpAVX2, combine: combineAVX2, gather: gatherAVX2,
 	})
 }

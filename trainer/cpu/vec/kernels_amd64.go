@@ -9,13 +9,34 @@ func tile16xAVX2(t *tile)
 func tile16xAVX512(t *tile)
 
 //go:noescape
+func tile16xBF16(t *tile)
+
+//go:noescape
 func tile32xAVX512(t *tile)
+
+//go:noescape
+func tile32xBF16(t *tile)
 
 //go:noescape
 func tile48xAVX512(t *tile)
 
 //go:noescape
+func tile48xBF16(t *tile)
+
+//go:noescape
 func tile64xAVX512(t *tile)
+
+//go:noescape
+func tile64xBF16(t *tile)
+
+//go:noescape
+func zipAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
+
+//go:noescape
+func narrowAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
+
+//go:noescape
+func gatherPairsAVX512(panel *float32, b *float32, zeros *float32, rows *int32, depth int, width int)
 
 //go:noescape
 func mixAVX2(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
@@ -48,6 +69,9 @@ func logSumExpAVX2(n int, y *float32, a *float32, b *float32, c *float32, p floa
 func combineAVX2(c *combination)
 
 //go:noescape
+func gatherAVX2(panel *float32, b *float32, zeros *float32, rows *int32, depth int, width int)
+
+//go:noescape
 func mixAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 
 //go:noescape
@@ -76,3 +100,6 @@ func logSumExpAVX512(n int, y *float32, a *float32, b *float32, c *float32, p fl
 
 //go:noescape
 func combineAVX512(c *combination)
+
+//go:noescape
+func gatherAVX512(panel *float32, b *float32, zeros *float32, rows *int32, depth int, width int)

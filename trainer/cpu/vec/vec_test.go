@@ -77,6 +77,50 @@ func TestProduct(t *testing.T) {
 	})
 }
 
+func TestRoundingToPairs(t *testing.T) {
+	eachISA(t, func(t *testing.T, _ *rand.Rand) {
+		// The first two are ties.
+		values := slices.Repeat([]float32{1 + 0x1p-8, 1 + 0x3p-8, -1.01, math.MaxFloat32, math.Float32frombits(0x7fffffff), 0}, 7)
+		narrowed, zipped := make([]float32, 21), make([]float32, 21)
+		Narrow(narrowed, values)
+		Zip(zipped, values, values[1:])
+		for i := range narrowed {
+			got, want := fmt.Sprint(unpair(narrowed[i])), []string{"1 1.015625", "-1.0078125 +Inf", "NaN 0"}[i%3]
+			if got != want || 2*i < len(zipped) && fmt.Sprint(unpair(zipped[2*i])) != want {
+				t.Fatalf("pair %d is %s, want %s, in %x and %x", i, got, want, narrowed, zipped)
+			}
+		}
+	})
+}
+
+// Small whole numbers are exact in bf16.
+func TestProductOfPairs(t *testing.T) {
+	eachISA(t, func(t *testing.T, rng *rand.Rand) {
+		var product Product
+		for trial := range 40 {
+			m, k, n := 1+rng.IntN(14), 2+2*rng.IntN(1+trial*9), (1+rng.IntN(9))*Group-trial%2*rng.IntN(Group)
+			a, b, bRows := normals(rng, m*k, 9), normals(rng, k*n, 9), strided(k, n)
+			for _, values := range [][]float32{a, b} {
+				for i, v := range values {
+					values[i] = float32(int(v))
+				}
+			}
+			bRows[rng.IntN(k)] = -1
+			p := Operands{A: a, Rows: strided(m, k), Columns: strided(k, 1), B: &Packed{}, C: make([]float32, m*n), OutRows: strided(m, n)}
+			p.B.Pack(b, bRows, 1, n)
+			product.Run(p)
+			want := slices.Clone(p.C)
+			p.A, p.Rows, p.Columns = make([]float32, m*k/2), strided(m, k/2), strided(k/2, 1)
+			clear(p.C)
+			Narrow(p.A, a)
+			p.B.PackPairs(b, bRows, n)
+			if product.Run(p); !slices.Equal(p.C, want) {
+				t.Fatalf("%d×%d×%d: got %v, want %v", m, k, n, p.C, want)
+			}
+		}
+	})
+}
+
 func TestElementwise(t *testing.T) {
 	eachISA(t, func(t *testing.T, rng *rand.Rand) {
 		for n := 1; n < 70; n++ {

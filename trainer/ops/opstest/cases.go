@@ -21,6 +21,7 @@ func three(stride int) ops.Window { return ops.Window{Kernel: 3, Stride: stride,
 var Cases = map[string]func(*Instance) ops.Op{
 	"conv from one channel":           conv(ragged, 10, 1, 16, three(2), three(2), true, false),
 	"conv of odd sizes":               conv(ragged, 5, 3, 21, three(2), three(2), false, false),
+	"conv of even sizes":              conv(ragged, 6, 6, 18, three(2), three(2), false, false),
 	"conv striding down":              conv(ragged, 6, 8, 17, three(1), three(2), true, false),
 	"conv in many chunks":             conv(lines{[]int32{301, 150}, 303, 1}, 7, 2, 5, three(1), three(1), false, false),
 	"conv along a line":               conv(lines{[]int32{37, 1, 0, 22}, 11, 4}, 1, 110, 70, three(1), one, true, false),

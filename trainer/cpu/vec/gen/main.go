@@ -22,13 +22,17 @@ type isa struct {
 func main() {
 	Package("github.com/akhar-ocr/akhar/trainer/cpu/vec")
 	avx2, avx512 := isa{"AVX2", 8, YMM}, isa{"AVX512", 16, ZMM}
-	tile(avx2, 2)
+	fused := func(a, b, sum reg.Physical) { VFMADD231PS(a, b, sum) }
+	tile(avx2, 2, fused)
 	for vectors := 1; vectors <= 4; vectors++ {
-		tile(avx512, vectors)
+		tile(avx512, vectors, fused)
+		tile(isa{"BF16", 16, ZMM}, vectors, dotPairs)
 	}
+	pairKernels(avx512)
 	for _, s := range []isa{avx2, avx512} {
 		elementwise(s)
 		combine(s)
+		gather(s, "gather", 1, func(rows []Op) { VMOVUPS(rows[0], s.fixed(0)) })
 	}
 	Generate()
 }

@@ -11,7 +11,7 @@ import (
 const tileRows = 6
 
 // tile emits the product of gathered rows with one panel, six rows at a time, in registers.
-func tile(s isa, vectors int) {
+func tile(s isa, vectors int, multiplyAdd func(a, b, sum reg.Physical)) {
 	TEXT(fmt.Sprintf("tile%dx%s", vectors*s.lanes, s.name), NOSPLIT, "func(t *tile)")
 	Pragma("noescape")
 	t := Dereference(Param("t"))
@@ -33,22 +33,20 @@ func tile(s isa, vectors int) {
 		}
 		return rows
 	}
-	var sums [tileRows][]vector
-	each := func(do func(sum vector, i, offset int)) {
-		for i := range sums {
-			for j, sum := range sums[i] {
-				do(sum, i, 4*s.lanes*j)
+	// The registers hold the sums, then a row of the panel, and then one more value.
+	sum := func(i, j int) reg.Physical { return s.fixed(i*vectors + j) }
+	b, a := func(j int) reg.Physical { return sum(tileRows, j) }, sum(tileRows+1, 0)
+	each := func(do func(sum Op, i, offset int)) {
+		for i := range tileRows {
+			for j := range vectors {
+				do(sum(i, j), i, 4*s.lanes*j)
 			}
 		}
 	}
 
 	Label("tile")
 	bias := field("bias")
-	for i := range sums {
-		for j := range vectors {
-			sums[i] = append(sums[i], s.load(Mem{Base: bias, Disp: 4 * s.lanes * j}))
-		}
-	}
+	each(func(sum Op, _, offset int) { VMOVUPS(Mem{Base: bias, Disp: offset}, sum) })
 	rows := rowsOf("a", "rows")
 	panel, columns, k := field("panel"), field("columns"), field("depth")
 	LEAQ(Mem{Base: columns, Index: k, Scale: 4}, columns)
@@ -56,14 +54,13 @@ func tile(s isa, vectors int) {
 	Label("step")
 	column := GP64()
 	MOVLQSX(Mem{Base: columns, Index: k, Scale: 4}, column)
-	var b []vector
 	for j := range vectors {
-		b = append(b, s.load(Mem{Base: panel, Disp: 4 * s.lanes * j}))
+		VMOVUPS(Mem{Base: panel, Disp: 4 * s.lanes * j}, b(j))
 	}
 	for i, row := range rows {
-		a := s.broadcast(Mem{Base: row, Index: column, Scale: 4})
+		VBROADCASTSS(Mem{Base: row, Index: column, Scale: 4}, a)
 		for j := range vectors {
-			VFMADD231PS(b[j], a, sums[i][j])
+			multiplyAdd(b(j), a, sum(i, j))
 		}
 	}
 	ADDQ(U32(4*s.lanes*vectors), panel)
@@ -73,14 +70,14 @@ func tile(s isa, vectors int) {
 	out := rowsOf("c", "outRows")
 	CMPB(Load(t.Field("add"), GP8()), U8(0))
 	JEQ(LabelRef("added"))
-	each(func(sum vector, i, offset int) { VADDPS(Mem{Base: out[i], Disp: offset}, sum, sum) })
+	each(func(sum Op, i, offset int) { VADDPS(Mem{Base: out[i], Disp: offset}, sum, sum) })
 	Label("added")
 	CMPB(Load(t.Field("relu"), GP8()), U8(0))
 	JEQ(LabelRef("store"))
-	zero := s.zero()
-	each(func(sum vector, _, _ int) { VMAXPS(sum, zero, sum) }) // in this order, NaN stays NaN
+	VXORPS(a, a, a)
+	each(func(sum Op, _, _ int) { VMAXPS(sum, a, sum) }) // in this order, NaN stays NaN
 	Label("store")
-	each(func(sum vector, i, offset int) { VMOVUPS(sum, Mem{Base: out[i], Disp: offset}) })
+	each(func(sum Op, i, offset int) { VMOVUPS(sum, Mem{Base: out[i], Disp: offset}) })
 	ADDQ(U8(tileRows), first)
 	CMPQ(first, field("lastRow"))
 	JLE(LabelRef("tile"))

@@ -1,0 +1,82 @@
+package vec
+
+// Packed is the right-hand matrix of a product, cut into panels of a few columns that each lie in one piece.
+type Packed struct {
+	data         []float32
+	depth, width int
+	pairs        bool // and so are the elements of the matrices that it is multiplied with
+}
+
+// panelWidth returns the width of the panel that starts at a column. The last is padded with zeros.
+func (p *Packed) panelWidth(column int) int {
+	groups, most := (p.width-column+Group-1)/Group, len(current.tiles)
+	panels := (groups + most - 1) / most
+	return (groups + panels - 1) / panels * Group
+}
+
+func (p *Packed) resize(depth, width int, pairs bool) {
+	*p = Packed{Resize(p.data, depth*((width+Group-1)/Group*Group)), depth, width, pairs}
+}
+
+// gatherer is a kernel that fills a panel of some depth and width from the rows of b. It reads zeros for a negative offset.
+type gatherer func(panel, b, zeros *float32, rows *int32, depth, width int)
+
+// Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step].
+// A negative offset stands for a row of zeros. The kernels check no bounds.
+func (p *Packed) Pack(b []float32, rows []int32, step, width int) {
+	p.resize(len(rows), width, false)
+	for column := 0; column < width && len(rows) > 0; {
+		panel := p.panelWidth(column)
+		if dst := p.data[column*p.depth:]; step == 1 && column+panel <= width && current.gather != nil {
+			current.gather(&dst[0], &b[column], &noBias[0], &rows[0], p.depth, panel)
+		} else {
+			fill(dst, b[column*step:], rows, step, min(panel, width-column), panel)
+		}
+		column += panel
+	}
+}
+
+// fill sets the first columns of a panel, and clears the others. It takes a group at a time, whose lines of
+// the cache then serve the next rows if b is transposed.
+func fill(dst, b []float32, rows []int32, step, columns, panel int) {
+	for first := 0; first < panel; first += Group {
+		for k, row := range rows {
+			group, at, used := dst[k*panel+first:][:Group], int(row)+first*step, min(Group, columns-first)
+			switch {
+			case row < 0:
+				used = 0
+			case step == 1:
+				copy(group[:used], b[at:])
+			default:
+				for n := range group[:used] {
+					group[n] = b[at+n*step]
+				}
+			}
+			clear(group[used:])
+		}
+	}
+}
+
+// Pair makes pairs of p's rows, of which there is an even number: the first with the second, and so on.
+func (p *Packed) Pair() {
+	p.depth, p.pairs = p.depth/2, true
+	for column, at := 0, 0; column < p.width; {
+		panel := p.panelWidth(column)
+		for column += panel; at < column*p.depth; at += panel {
+			Zip(p.data[at:][:panel], p.data[2*at:], p.data[2*at+panel:])
+		}
+	}
+}
+
+// PackPairs is Pack with a step of 1, and then Pair.
+func (p *Packed) PackPairs(b []float32, rows []int32, width int) {
+	if !PairsAreFast() || width%Group != 0 {
+		p.Pack(b, rows, 1, width)
+		p.Pair()
+		return
+	}
+	p.resize(len(rows)/2, width, true)
+	for column := 0; column < width && p.depth > 0; column += p.panelWidth(column) {
+		current.gatherPairs(&p.data[column*p.depth], &b[column], &noBias[0], &rows[0], p.depth, p.panelWidth(column))
+	}
+}

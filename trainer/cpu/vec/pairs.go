@@ -1,0 +1,61 @@
+package vec
+
+import (
+	"math"
+	"unsafe"
+)
+
+// A pair is two bf16 values in the word of one float32. A product of matrices of pairs multiplies
+// first with first and second with second, and adds both to a float32, in the time of one plain product.
+
+// PairsAreFast reports whether this processor gains by pairs. Any can compute with them.
+func PairsAreFast() bool { return current.pairTiles != nil }
+
+// bf16 rounds to the nearest, and a tie to the even.
+func bf16(v float32) uint32 {
+	bits := math.Float32bits(v)
+	if math.IsNaN(float64(v)) {
+		return bits>>16 | 0x40
+	}
+	return (bits + 0x7fff + bits>>16&1) >> 16
+}
+
+func pair(first, second float32) float32 { return math.Float32frombits(bf16(first) | bf16(second)<<16) }
+
+func unpair(word float32) (first, second float32) {
+	bits := math.Float32bits(word)
+	return math.Float32frombits(bits << 16), math.Float32frombits(bits >> 16 << 16)
+}
+
+// Narrow sets y to the pairs of neighbours in a, which is twice as long.
+func Narrow(y, a []float32) {
+	a = a[:2*len(y)]
+	done, _ := run(current.narrow, y, a, nil, nil, 0, 0)
+	for i := done; i < len(y); i++ {
+		y[i] = pair(a[2*i], a[2*i+1])
+	}
+}
+
+// Zip sets y to the pairs of a's and b's elements.
+func Zip(y, a, b []float32) {
+	a, b = a[:len(y)], b[:len(y)]
+	done, _ := run(current.zip, y, a, b, nil, 0, 0)
+	for i := done; i < len(y); i++ {
+		y[i] = pair(a[i], b[i])
+	}
+}
+
+// tilePairs defines what the kernels for pairs do.
+func tilePairs(t *tile, width int) {
+	columns, outRows, panel := unsafe.Slice(t.columns, t.depth), unsafe.Slice(t.outRows, t.lastRow+1), unsafe.Slice(t.panel, t.depth*width)
+	for i, row := range unsafe.Slice(t.rows, t.lastRow+1) {
+		for n, sum := range unsafe.Slice(t.bias, width) {
+			for k, column := range columns {
+				a0, a1 := unpair(*at(t.a, row+column))
+				b0, b1 := unpair(panel[k*width+n])
+				sum += a0*b0 + a1*b1
+			}
+			t.store(at(t.c, outRows[i]+int32(n)), sum)
+		}
+	}
+}

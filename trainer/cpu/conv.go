@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
@@ -47,14 +48,6 @@ func run(table []int32, start, n int) []int32 {
 	return table
 }
 
-func newStencil(op *ops.Conv, source, result *tensor, from []float32, across, down axis, l layout) *stencil {
-	t := &stencil{source: source, result: result, from: from, across: across, down: down, winograd: op.Across == winogradWindow, layout: l}
-	if t.winograd {
-		t.across = axis{source: stretch, result: stretch}
-	}
-	return t
-}
-
 // forwardStencil leaves out the weights.
 func forwardStencil(op *ops.Conv, x, y *tensor, l layout) *stencil {
 	along := func(w ops.Window) axis {
@@ -65,10 +58,10 @@ func forwardStencil(op *ops.Conv, x, y *tensor, l layout) *stencil {
 	var columns []int32
 	for ky := range op.Down.Kernel {
 		for kx := range window.Kernel {
-			columns = run(columns, t.offset(kx-window.Pad, ky-op.Down.Pad), t.cell())
+			columns = run(columns, t.offset(kx-window.Pad, ky-op.Down.Pad), t.cell)
 		}
 	}
-	for row, perTap := 0, window.Kernel*t.cell(); row < y.H; row++ {
+	for row, perTap := 0, window.Kernel*t.cell; row < y.H; row++ {
 		first, end := 0, op.Down.Kernel
 		if top := row*op.Down.Stride - op.Down.Pad; y.H <= fewRows {
 			first, end = max(-top, 0), min(x.H-top, end)
@@ -126,7 +119,7 @@ func backwardStencil(op *ops.Conv, x, y *tensor, packer *packer) *stencil {
 			var rows []int32
 			for _, a := range tapsAcross[px] {
 				for _, d := range tapsDown[py] {
-					p.columns = run(p.columns, t.offset(a.output, d.output), t.cell())
+					p.columns = run(p.columns, t.offset(a.output, d.output), t.cell)
 					rows = run(rows, (a.kernel*op.Down.Kernel+d.kernel)*x.C*y.C, y.C)
 				}
 			}
@@ -174,7 +167,7 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 				t.locate(s, p)
 				for j := range products {
 					if t.layout == cellPairs {
-						s.packed.PackPairs(grads[j], s.other, y.C)
+						s.packed.PackPairs(grads[j], s.other, 1, y.C)
 					} else {
 						s.packed.Pack(grads[j], s.other, 1, y.C)
 					}
@@ -184,7 +177,7 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 			}
 		}
 		if t.winograd {
-			s.combiner.Combine([][]float32{s.partial, s.partial[size:], s.partial[2*size:]}, sums[:], size, weightGradBlend, false, false)
+			s.combiner.Combine([][]float32{s.partial, s.partial[size:], s.partial[2*size:]}, sums[:], size, blend.WeightGrad, false, false)
 		}
 		bias := s.partial[op.Weight.Grad.Len:]
 		for at := copy(bias, columnSum); at < y.column; at += y.C {

@@ -18,7 +18,7 @@ const linesPerThread = 8
 type Device struct {
 	pool    *pool
 	weights weightCache
-	// BF16 makes programs with a backward pass round the factors of their convolutions to bf16. Sums stay float32.
+	// BF16 makes training round the factors of convolutions and of Muon to bf16. Sums, and reading, stay float32.
 	BF16 bool
 }
 
@@ -152,7 +152,7 @@ func (d *Device) Compile(operations []ops.Op, backward bool) (ops.Program, error
 		case *ops.CrossEntropy:
 			k = loss(&op.Loss, (*share).crossEntropy)
 		case *ops.Update:
-			k = update(op)
+			k = update(op, d.BF16)
 		default:
 			return nil, fmt.Errorf("the CPU back end has no operation %T", op)
 		}

@@ -62,36 +62,3 @@ func (s *share) spansOf(t *tensor, group int) []span {
 	}
 	return s.spans
 }
-
-// matrix is a view of memory as rows and columns.
-type matrix struct {
-	data                []float32
-	rows, columns       int
-	rowStep, columnStep int
-}
-
-func dense(data []float32, rows, columns int) matrix { return matrix{data, rows, columns, columns, 1} }
-
-func (m matrix) transposed() matrix {
-	return matrix{m.data, m.columns, m.rows, m.columnStep, m.rowStep}
-}
-
-func (m matrix) row(i int) []float32 { return m.data[i*m.rowStep:][:m.columns] }
-
-// multiples returns table as 0, step, 2×step and so on, n in all.
-func multiples(table []int32, n, step int) []int32 {
-	table = vec.Resize(table, n)
-	for i := range table {
-		table[i] = int32(i * step)
-	}
-	return table
-}
-
-// multiply sets c to a×b, or adds that to it. The elements of c's rows are adjacent.
-func (s *share) multiply(c, a, b matrix, add bool) {
-	s.rows = multiples(s.rows, b.rows, b.rowStep)
-	s.packed.Pack(b.data, s.rows, b.columnStep, b.columns)
-	s.rows, s.columns = multiples(s.rows, a.rows, a.rowStep), multiples(s.columns, a.columns, a.columnStep)
-	s.other = multiples(s.other, c.rows, c.rowStep)
-	s.product.Run(vec.Operands{A: a.data, Rows: s.rows, Columns: s.columns, B: &s.packed, C: c.data, OutRows: s.other, Add: add})
-}

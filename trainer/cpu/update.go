@@ -15,14 +15,15 @@ type optimiser struct {
 	*ops.Update
 	weights, grads, momentum, variance, losses, step, stats []float32
 
+	pairs bool         // Muon multiplies in bf16
 	slots []ops.Slot   // the dearest first
 	next  atomic.Int32 // slots are independent, so any share may take any of them
 	scale float32      // of the gradients, after clipping; 0 skips the update
 }
 
-func update(op *ops.Update) kernel {
+func update(op *ops.Update, pairs bool) kernel {
 	o := &optimiser{
-		Update: op, weights: floats(op.Weights), grads: floats(op.Grads), momentum: floats(op.Momentum),
+		Update: op, pairs: pairs, weights: floats(op.Weights), grads: floats(op.Grads), momentum: floats(op.Momentum),
 		variance: floats(op.Variance), losses: floats(op.Losses), step: floats(op.Step), stats: floats(op.Stats),
 	}
 	cost := func(s ops.Slot) int { return s.Rows * s.Columns * min(s.Rows, s.Columns) }
@@ -101,57 +102,46 @@ func (o *optimiser) muon(s *share, x matrix, momentum []float32) {
 	vec.Mix(x.data, momentum, ops.MuonMomentum, o.scale)
 	vec.Affine(x.data, x.data, 1/(float32(math.Sqrt(float64(vec.Dot(x.data, x.data))))+ops.MuonEpsilon), 0)
 
-	// Each step multiplies x by a polynomial of its Gram matrix. All these commute, so the steps
-	// can be taken on the small square matrices alone, and x multiplied once.
-	side := min(x.rows, x.columns)
+	// Each step multiplies x by a polynomial of its Gram matrix. All these commute, so a run of steps can be taken
+	// on the small square matrices alone, and x multiplied once. That magnifies rounding too much for bf16.
+	side, run, left := min(x.rows, x.columns), ops.MuonSteps, func(m matrix) matrix { return m }
+	if o.pairs {
+		run, left = 1, s.paired
+	}
 	pitch := side + vec.Group // or a column's elements would fall on the same sets of the cache
 	s.a, s.b = vec.Resize(s.a, 4*side*pitch), vec.Resize(s.b, len(x.data))
 	square := func(i int) matrix { return matrix{s.a[i*side*pitch:], side, side, pitch, 1} }
 	gram, factor, product, spare := square(0), square(1), square(2), square(3)
-	if x.rows > side {
-		s.multiplySymmetric(gram, x.transposed(), x)
-	} else {
-		s.multiplySymmetric(gram, x, x.transposed())
-	}
-	for step := range ops.MuonSteps {
-		s.multiplySymmetric(factor, gram, gram)
-		for i := range side {
-			vec.Mix(factor.row(i), gram.row(i), ops.MuonB, ops.MuonC)
-			factor.row(i)[i] += ops.MuonA
-		}
-		if step < ops.MuonSteps-1 {
-			s.multiplySymmetric(spare, factor, gram)
-			s.multiplySymmetric(gram, spare, factor)
-		}
-		if step == 0 {
-			product, factor = factor, product
+	direction, next := x.data, dense(s.b, x.rows, x.columns)
+	for range ops.MuonSteps / run {
+		if x.rows > side {
+			s.multiplySymmetric(gram, left(x.transposed()), x)
 		} else {
-			s.multiplySymmetric(spare, product, factor)
-			product, spare = spare, product
+			s.multiplySymmetric(gram, left(x), x.transposed())
 		}
-	}
-	if result := dense(s.b, x.rows, x.columns); x.rows > side {
-		s.multiply(result, x, product, false)
-	} else {
-		s.multiply(result, product, x, false)
-	}
-	vec.Affine(x.data, s.b, ops.MuonGain*float32(math.Sqrt(float64(max(x.rows, x.columns)))), 0)
-}
-
-// multiplySymmetric is multiply for a symmetric result, of which it computes little more than half.
-func (s *share) multiplySymmetric(c, a, b matrix) {
-	const strip = 2 * vec.Group
-	for from := 0; from < c.columns; from += strip {
-		to := min(from+strip, c.columns)
-		s.multiply(
-			matrix{c.data[from:], to, to - from, c.rowStep, 1},
-			matrix{a.data, to, a.columns, a.rowStep, a.columnStep},
-			matrix{b.data[from*b.columnStep:], b.rows, to - from, b.rowStep, b.columnStep}, false)
-		for j := from; j < to; j++ {
-			row, column := c.row(j)[:from], c.data[j:]
-			for i := range row {
-				row[i] = column[i*c.rowStep]
+		for step := range run {
+			s.multiplySymmetric(factor, left(gram), gram)
+			for i := range side {
+				vec.Mix(factor.row(i), gram.row(i), ops.MuonB, ops.MuonC)
+				factor.row(i)[i] += ops.MuonA
+			}
+			if step < run-1 {
+				s.multiplySymmetric(spare, factor, gram)
+				s.multiplySymmetric(gram, spare, factor)
+			}
+			if step == 0 {
+				product, factor = factor, product
+			} else {
+				s.multiplySymmetric(spare, product, factor)
+				product, spare = spare, product
 			}
 		}
+		if x.rows > side {
+			s.multiply(next, left(x), product, false)
+		} else {
+			s.multiply(next, left(product), x, false)
+		}
+		x, next = next, x
 	}
+	vec.Affine(direction, x.data, ops.MuonGain*float32(math.Sqrt(float64(max(x.rows, x.columns)))), 0)
 }

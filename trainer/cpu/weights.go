@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
@@ -70,7 +71,7 @@ func (w *packedWeight) pack(s *share) {
 	if w.phase >= 0 { // the backward pass has them mirrored
 		slices.Reverse(s.taps[:])
 	}
-	s.combiner.CombinePacked(w.packed, s.taps[:], weightBlend)
+	s.combiner.CombinePacked(w.packed, s.taps[:], blend.Weight)
 }
 
 // refresh is the job that packs again whatever has changed.

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
 
@@ -20,29 +21,8 @@ func planeWindow(across ops.Window) ops.Window {
 	return across
 }
 
-// The blends evaluate and interpolate polynomials at 0, ±1, ±2 and infinity.
-var (
-	sourceBlend = vec.Blend{{4, 0, -5, 0, 1}, {0, -4, -4, 1, 1}, {0, 4, -4, -1, 1}, {0, -2, -1, 2, 1}, {0, 2, -1, -2, 1}, {0, 4, 0, -5, 0, 1}}
-	weightBlend = vec.Blend{
-		{1.0 / 4}, {-1.0 / 6, -1.0 / 6, -1.0 / 6}, {-1.0 / 6, 1.0 / 6, -1.0 / 6}, {1.0 / 24, 1.0 / 12, 1.0 / 6}, {1.0 / 24, -1.0 / 12, 1.0 / 6}, {0, 0, 1},
-	}
-	resultBlend = vec.Blend{{1, 1, 1, 1, 1}, {0, 1, -1, 2, -2}, {0, 1, 1, 4, 4}, {0, 1, -1, 8, -8, 1}}
-
-	resultGradBlend, weightGradBlend = transposed(resultBlend, planes), transposed(weightBlend, winogradWindow.Kernel)
-)
-
 // biasPlane goes into every result with a factor of 1.
 const biasPlane = 1
-
-func transposed(blend vec.Blend, inputs int) vec.Blend {
-	flipped := make(vec.Blend, inputs)
-	for i, factors := range blend {
-		for j := range flipped {
-			flipped[j][i] = factors[j]
-		}
-	}
-	return flipped
-}
 
 // cut returns memory as six equal planes, each from an offset on.
 func cut(memory []float32, offset int) (parts [planes][]float32) {
@@ -77,23 +57,23 @@ func (t *stencil) stagePlanes(s *share, words int) {
 	s.a, s.d = vec.Resize(s.a, planes*(words+vec.Group)), vec.Resize(s.d, planes*(c.groups*t.result.column+vec.Group))
 	c.source, s.blends = s.a, vec.Resize(s.blends, 2*planes*column)
 	values, partners := cut(s.blends[:planes*column], 0), cut(s.blends[planes*column:], 0)
-	blend := func(to *[planes][]float32, line, group int) {
+	mix := func(to *[planes][]float32, line, group int) {
 		columns := s.columnsFrom(t.source, t.from, line, group*stretch-1)
-		s.combiner.Combine(to[:], columns[:], column, sourceBlend, false, false)
+		s.combiner.Combine(to[:], columns[:], column, blend.Source, false, false)
 	}
 	for i, sp := range c.spans {
 		lead := t.lead(sp).size()
 		for n := range lead {
-			staged := cut(s.a, c.starts[i]+n*t.height()*t.cell())
+			staged := cut(s.a, c.starts[i]+n*t.height*t.cell)
 			for j := range staged {
 				staged[j] = t.inside(staged[j])
 			}
 			if t.layout == plain {
-				blend(&staged, sp.line, sp.from+n)
+				mix(&staged, sp.line, sp.from+n)
 				continue
 			}
-			if blend(&values, sp.line, sp.from+n); t.layout == cellPairs {
-				blend(&partners, sp.line, sp.from+n+lead)
+			if mix(&values, sp.line, sp.from+n); t.layout == cellPairs {
+				mix(&partners, sp.line, sp.from+n+lead)
 			}
 			for j := range staged {
 				t.convert(staged[j], values[j], partners[j])
@@ -119,7 +99,7 @@ func (t *stencil) applyPlanes(s *share, operands vec.Operands) {
 	y := t.result
 	s.chunk.eachStretch(func(i, line, x int) {
 		columns, products := s.columnsFrom(y, operands.C, line, x), cut(s.d, i*y.column)
-		s.combiner.Combine(columns[:min(stretch, y.length(line)-x)], products[:], y.column, resultBlend, operands.Add, operands.ReLU)
+		s.combiner.Combine(columns[:min(stretch, y.length(line)-x)], products[:], y.column, blend.Result, operands.Add, operands.ReLU)
 	})
 }
 
@@ -128,7 +108,7 @@ func (t *stencil) gradientPlanes(s *share) [planes][]float32 {
 	y := t.result
 	s.chunk.eachStretch(func(i, line, x int) {
 		columns, grads := s.columnsFrom(y, y.grad, line, x), cut(s.d, i*y.column)
-		s.combiner.Combine(grads[:], columns[:stretch], y.column, resultGradBlend, false, false)
+		s.combiner.Combine(grads[:], columns[:stretch], y.column, blend.ResultGrad, false, false)
 	})
 	return cut(s.d, 0)
 }

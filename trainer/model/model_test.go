@@ -14,6 +14,7 @@ import (
 	"github.com/akhar-ocr/akhar/trainer/cpu"
 	"github.com/akhar-ocr/akhar/trainer/model"
 	"github.com/akhar-ocr/akhar/trainer/model/modeltest"
+	"github.com/akhar-ocr/akhar/trainer/ops/opstest"
 )
 
 var settings = modeltest.Settings
@@ -44,6 +45,27 @@ func TestPaddingNeverChangesALine(t *testing.T) {
 			t.Fatalf("gradient %d is %v line by line, and %v together", i, alone, sum[i])
 		}
 	}
+}
+
+func TestBF16LearnsAlikeAndReadsTheSame(t *testing.T) {
+	var logits, moved [2][]float32
+	for i := range moved {
+		device, lines := cpu.New(2), modeltest.Lines(45, 130, 61)
+		defer device.Close()
+		device.BF16 = i == 1
+		l := Must(model.NewLearner(modeltest.Tiny(), device, settings))
+		Check(l.Learn(lines))
+		logits[i] = slices.Concat(modeltest.Logits(l.Runner, lines)...)
+		Check(l.Update(1, 0.002))
+		after := Must(l.Snapshot()).Model
+		for at, before := range modeltest.Tiny().Model.Weights {
+			moved[i] = append(moved[i], after.Weights[at]-before)
+		}
+	}
+	if !slices.Equal(logits[0], logits[1]) || slices.Equal(moved[0], moved[1]) {
+		t.Error("bf16 must change learning, and not reading")
+	}
+	opstest.WantClose(t, "updates", moved[1], moved[0], 0.15) // a first update magnifies the rounding of tiny gradients
 }
 
 // This covers what the operations' own checks cannot: how the graph shares and orders gradients.

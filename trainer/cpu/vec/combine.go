@@ -1,18 +1,16 @@
 package vec
 
-import "math"
+import (
+	"math"
 
-// Terms is the most slices that Combine mixes.
-const Terms = 6
-
-// Blend has a row of factors for each output, one for each input.
-type Blend [][Terms]float32
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
+)
 
 // combination is the arguments of one kernel call.
 type combination struct {
-	in, out    [Terms]*float32
-	factors    *[Terms]float32
+	in, out    [blend.Terms]*float32
 	n, outputs int
+	ahead      int // bytes from each element to one that a later call is likely to want
 	floor      float32
 	add        bool
 }
@@ -21,39 +19,41 @@ type combination struct {
 type Combiner struct{ args combination }
 
 // Combine sets the first n elements of each of out to its blend of in, or adds that to them.
-// There may be fewer outputs than rows. No output may overlap an input.
-func (c *Combiner) Combine(out, in [][]float32, n int, blend Blend, add, relu bool) {
-	a := &c.args
-	*a = combination{factors: &blend[0], n: n & -current.lanes, outputs: len(blend[:len(out)]), floor: float32(math.Inf(-1)), add: add}
-	if relu {
+// The blend's last outputs may be left out. No output may overlap an input.
+func (c *Combiner) Combine(out, in [][]float32, n int, which blend.Blend, add, relu bool) {
+	a, factors := &c.args, blend.Factors[which][:len(out)]
+	a.n, a.outputs, a.add, a.floor = n&-current.lanes, len(out), add, float32(math.Inf(-1))
+	if a.ahead = 4 * len(blend.Factors[blend.Result]) * n; relu {
 		a.floor = 0
 	}
-	var terms [Terms][]float32
-	for j := range terms {
-		terms[j] = in[min(j, len(in)-1)][:n] // with a factor of 0 past the last
-		a.in[j] = &terms[j][0]
+	for j := range factors[0] {
+		a.in[j] = &in[j][:n][0]
 	}
 	for i, y := range out {
 		a.out[i] = &y[:n][0]
 	}
 	if a.n > 0 {
-		current.combine(a)
+		current.combine[which](a)
 	}
 	for i := 0; i < len(out) && a.n < n; i++ {
-		f, y := blend[i], out[i][:n]
-		for at := a.n; at < n; at++ {
-			sum := f[0]*terms[0][at] + f[1]*terms[1][at] + f[2]*terms[2][at] + f[3]*terms[3][at] + f[4]*terms[4][at] + f[5]*terms[5][at]
-			if add {
-				sum += y[at]
+		y := out[i][a.n:n]
+		if !add {
+			clear(y)
+		}
+		for j, factor := range factors[i] {
+			if factor != 0 {
+				Mix(y, in[j][a.n:], factor, 1)
 			}
-			y[at] = max(sum, a.floor)
+		}
+		for at := 0; at < len(y) && relu; at++ {
+			y[at] = max(y[at], 0)
 		}
 	}
 }
 
 // CombinePacked sets each of out to its blend of in, which have one shape.
-func (c *Combiner) CombinePacked(out, in []Packed, blend Blend) {
-	var to, from [Terms][]float32
+func (c *Combiner) CombinePacked(out, in []Packed, which blend.Blend) {
+	var to, from [blend.Terms][]float32
 	for j := range in {
 		from[j] = in[j].data
 	}
@@ -61,5 +61,5 @@ func (c *Combiner) CombinePacked(out, in []Packed, blend Blend) {
 		out[i].resize(in[0].depth, in[0].width, false)
 		to[i] = out[i].data
 	}
-	c.Combine(to[:len(out)], from[:len(in)], len(from[0]), blend, false, false)
+	c.Combine(to[:len(out)], from[:], len(from[0]), which, false, false)
 }

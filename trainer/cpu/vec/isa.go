@@ -1,6 +1,6 @@
 // Package vec holds the float32 loops of the CPU back end: a matrix product and element-wise kernels.
 // Each has a portable form, and generated assembly for AVX2 and AVX-512 that is chosen at run time.
-// The product also has assembly for NEON.
+// The product also has assembly for NEON, and for pairs of bf16 in AVX-512.
 // GODEBUG=cpu.avx512f=off or cpu.avx2=off steps down.
 package vec
 
@@ -19,7 +19,7 @@ type isa struct {
 	depth int           // the rows of a panel that stay in the first-level cache
 
 	mix, affine, mulAdd, keepPositive, sum, max, dot, exp, logSumExp kernel
-	combine                                                          func(*combination)
+	combine                                                          []func(*combination) // by blend
 	gather                                                           gatherer
 
 	// These are nil unless the processor has fast bf16.

@@ -66,7 +66,19 @@ func expAVX2(n int, y *float32, a *float32, b *float32, c *float32, p float32, q
 func logSumExpAVX2(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 
 //go:noescape
-func combineAVX2(c *combination)
+func combine0AVX2(c *combination)
+
+//go:noescape
+func combine1AVX2(c *combination)
+
+//go:noescape
+func combine2AVX2(c *combination)
+
+//go:noescape
+func combine3AVX2(c *combination)
+
+//go:noescape
+func combine4AVX2(c *combination)
 
 //go:noescape
 func gatherAVX2(panel *float32, b *float32, zeros *float32, rows *int32, depth int, width int)
@@ -99,7 +111,19 @@ func expAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32,
 func logSumExpAVX512(n int, y *float32, a *float32, b *float32, c *float32, p float32, q float32) float32
 
 //go:noescape
-func combineAVX512(c *combination)
+func combine0AVX512(c *combination)
+
+//go:noescape
+func combine1AVX512(c *combination)
+
+//go:noescape
+func combine2AVX512(c *combination)
+
+//go:noescape
+func combine3AVX512(c *combination)
+
+//go:noescape
+func combine4AVX512(c *combination)
 
 //go:noescape
 func gatherAVX512(panel *float32, b *float32, zeros *float32, rows *int32, depth int, width int)

@@ -68,10 +68,10 @@ func (p *Packed) Pair() {
 	}
 }
 
-// PackPairs is Pack with a step of 1, and then Pair.
-func (p *Packed) PackPairs(b []float32, rows []int32, width int) {
-	if !PairsAreFast() || width%Group != 0 {
-		p.Pack(b, rows, 1, width)
+// PackPairs is Pack and then Pair.
+func (p *Packed) PackPairs(b []float32, rows []int32, step, width int) {
+	if !PairsAreFast() || step != 1 || width%Group != 0 {
+		p.Pack(b, rows, step, width)
 		p.Pair()
 		return
 	}

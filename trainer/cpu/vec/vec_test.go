@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
 )
 
 func eachISA(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
@@ -113,7 +115,7 @@ func TestProductOfPairs(t *testing.T) {
 			p.A, p.Rows, p.Columns = make([]float32, m*k/2), strided(m, k/2), strided(k/2, 1)
 			clear(p.C)
 			Narrow(p.A, a)
-			p.B.PackPairs(b, bRows, n)
+			p.B.PackPairs(b, bRows, 1, n)
 			if product.Run(p); !slices.Equal(p.C, want) {
 				t.Fatalf("%d×%d×%d: got %v, want %v", m, k, n, p.C, want)
 			}
@@ -143,9 +145,9 @@ func TestElementwise(t *testing.T) {
 				"KeepPositive": {func(y []float32) { KeepPositive(y, positive) }, func(i int) float64 { return float64(old[i]) * math.Ceil(min(float64(positive[i]), 1)) }},
 				"Combine": {
 					func(y []float32) {
-						new(Combiner).Combine([][]float32{y}, [][]float32{a, b}, n, Blend{{2, -3}}, true, true)
+						new(Combiner).Combine([][]float32{y}, [][]float32{a, c, b, c, old, c}, n, blend.Source, true, true)
 					},
-					func(i int) float64 { return max(float64(2*a[i]-3*b[i]+old[i]), 0) },
+					func(i int) float64 { return max(float64(4*a[i]-5*b[i]+2*old[i]), 0) },
 				},
 				"Exp":       {func(y []float32) { Exp(y, a, 3) }, func(i int) float64 { return e(a[i] - 3) }},
 				"Softmax":   {func(y []float32) { Softmax(y, a, 2) }, func(i int) float64 { return 2 * e(a[i]) / sumExp }},

@@ -8,6 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/akhar-ocr/akhar/trainer/cpu/vec/blend"
 )
 
 type vector = reg.VecVirtual
@@ -22,7 +24,6 @@ type isa struct {
 func main() {
 	Package("github.com/akhar-ocr/akhar/trainer/cpu/vec")
 	avx2, avx512 := isa{"AVX2", 8, YMM}, isa{"AVX512", 16, ZMM}
-	fused := func(a, b, sum reg.Physical) { VFMADD231PS(a, b, sum) }
 	tile(avx2, 2, fused)
 	for vectors := 1; vectors <= 4; vectors++ {
 		tile(avx512, vectors, fused)
@@ -31,7 +32,9 @@ func main() {
 	pairKernels(avx512)
 	for _, s := range []isa{avx2, avx512} {
 		elementwise(s)
-		combine(s)
+		for which := range blend.Factors {
+			combine(s, blend.Blend(which))
+		}
 		gather(s, "gather", 1, func(rows []Op) { VMOVUPS(rows[0], s.fixed(0)) })
 	}
 	Generate()

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"strings"
+
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
@@ -12,18 +15,32 @@ func (s isa) fixed(number int) reg.Physical {
 	return reg.Vector.Lookup(reg.Index(number), map[int]reg.Spec{8: reg.S256, 16: reg.S512}[s.lanes])
 }
 
-// evex emits an AVX-512 instruction of the 0F38 map that Go's assembler lacks. Its operands are fixed registers.
-func evex(name string, prefix, opcode uint64, second, first, result reg.Physical) {
-	rm, v, r := uint64(second.PhysicalIndex()), uint64(first.PhysicalIndex()), uint64(result.PhysicalIndex())
-	extensions := r>>3&1<<7 | rm>>4<<6 | rm>>3&1<<5 | r>>4<<4
-	head := 0x62 | (^extensions&0xf0|2)<<8 | (^v&15<<3|4|prefix)<<16 | (0x40|^v>>4&1<<3)<<24
-	Commentf("%s %s, %s, %s", name, second.Asm(), first.Asm(), result.Asm())
-	Instruction(&ir.Instruction{Opcode: "LONG", Operands: []Op{U32(head)}})
-	Instruction(&ir.Instruction{Opcode: "WORD", Operands: []Op{U16(opcode | (0xc0|r&7<<3|rm&7)<<8)}})
+// evex emits an AVX-512 instruction of the 0F38 map that Go's assembler lacks. All its registers are fixed.
+// The second operand may be one word in memory, at base + 4×index, for all lanes.
+func evex(name string, prefix, opcode int, second Op, first, result reg.Physical) {
+	number := func(r reg.Register) int { return int(reg.ToPhysical(r).PhysicalIndex()) }
+	v, r := number(first), number(result)
+	code := []int{0x62, r>>3&1<<7 | r>>4<<4, ^v&15<<3 | 4 | prefix, 0x40 | ^v>>4&1<<3, opcode, r & 7 << 3}
+	switch second := second.(type) {
+	case Mem:
+		base, index := number(second.Base), number(second.Index)
+		code[1], code[3], code[5] = code[1]|index>>3<<6|base>>3<<5, code[3]|0x10, code[5]|0x44
+		code = append(code, 0x80|index&7<<3|base&7, 0)
+	case reg.Register:
+		rm := number(second)
+		code[1], code[5] = code[1]|rm>>3<<5, code[5]|0xc0|rm&7
+	}
+	code[1] = ^code[1]&0xf0 | 2
+	var text []string
+	for _, b := range code {
+		text = append(text, fmt.Sprintf("BYTE $%#02x", b))
+	}
+	comment := fmt.Sprintf(" // %s %s, %s, %s", name, second.Asm(), first.Asm(), result.Asm())
+	Instruction(&ir.Instruction{Opcode: strings.Join(text, "; ") + comment, Inputs: []Op{second, first, result}, Outputs: []Op{result}})
 }
 
-// dotPairs adds both products of each lane's pairs to its sum.
-func dotPairs(a, b, sum reg.Physical) { evex("VDPBF16PS", 2, 0x52, a, b, sum) }
+// dotPairs is fused for pairs: it adds both products of each lane.
+func dotPairs(a Op, b, sum reg.Physical) { evex("VDPBF16PS", 2, 0x52, a, b, sum) }
 
 // narrow sets Z0 to the bf16 values of two vectors, end to end.
 func narrow(first, second Op) {

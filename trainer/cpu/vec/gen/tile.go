@@ -10,8 +10,17 @@ import (
 
 const tileRows = 6
 
+// fused adds a×b to sum. An a in memory is one value for all lanes.
+func fused(a Op, b, sum reg.Physical) {
+	if IsMem(a) {
+		VFMADD231PS_BCST(a, b, sum)
+	} else {
+		VFMADD231PS(a, b, sum)
+	}
+}
+
 // tile emits the product of gathered rows with one panel, six rows at a time, in registers.
-func tile(s isa, vectors int, multiplyAdd func(a, b, sum reg.Physical)) {
+func tile(s isa, vectors int, multiplyAdd func(a Op, b, sum reg.Physical)) {
 	TEXT(fmt.Sprintf("tile%dx%s", vectors*s.lanes, s.name), NOSPLIT, "func(t *tile)")
 	Pragma("noescape")
 	t := Dereference(Param("t"))
@@ -21,10 +30,10 @@ func tile(s isa, vectors int, multiplyAdd func(a, b, sum reg.Physical)) {
 
 	// rowsOf returns the addresses of the tile's rows. Past the last row it repeats that row,
 	// which is harmless because the tile loads all of its output before it stores any.
-	rowsOf := func(matrix, table string) (rows [tileRows]reg.GPVirtual) {
+	rowsOf := func(matrix, table string) [tileRows]reg.Register {
+		rows := [...]reg.Register{reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13}
 		base, offsets, last := field(matrix), field(table), field("lastRow")
 		for i := range rows {
-			rows[i] = GP64()
 			LEAQ(Mem{Base: first, Disp: i}, rows[i])
 			CMPQ(rows[i], last)
 			CMOVQGT(last, rows[i])
@@ -52,15 +61,19 @@ func tile(s isa, vectors int, multiplyAdd func(a, b, sum reg.Physical)) {
 	LEAQ(Mem{Base: columns, Index: k, Scale: 4}, columns)
 	NEGQ(k)
 	Label("step")
-	column := GP64()
+	column := reg.RAX
 	MOVLQSX(Mem{Base: columns, Index: k, Scale: 4}, column)
 	for j := range vectors {
 		VMOVUPS(Mem{Base: panel, Disp: 4 * s.lanes * j}, b(j))
 	}
 	for i, row := range rows {
-		VBROADCASTSS(Mem{Base: row, Index: column, Scale: 4}, a)
+		var value Op = Mem{Base: row, Index: column, Scale: 4}
+		if vectors > 1 {
+			VBROADCASTSS(value, a)
+			value = a
+		}
 		for j := range vectors {
-			multiplyAdd(b(j), a, sum(i, j))
+			multiplyAdd(value, b(j), sum(i, j))
 		}
 	}
 	ADDQ(U32(4*s.lanes*vectors), panel)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import os
 import tempfile
 import time
 import timeit
@@ -54,6 +55,8 @@ def best_rate(fixture: Fixture, device: str, compile_too: bool) -> float:
     """Print PyTorch's rate in each setting, and return the best."""
     torch.set_num_threads(fixture.report["threads"])
     torch.backends.cudnn.benchmark = True
+    # Each width needs kernels of its own, more in all than oneDNN keeps by default.
+    os.environ.update(ONEDNN_PRIMITIVE_CACHE_CAPACITY="65536", LRU_CACHE_CAPACITY="65536")
     precisions = [True]
     if device == "cpu":
         fp32, bf16 = product_rate(torch.float32), product_rate(torch.bfloat16)

@@ -113,9 +113,7 @@ def main() -> None:
         print(f"  Akhar on {fixture.report['device']}: {ours:.1f} lines/s", flush=True)
         if not args.gpu:
             done, peak = ours * fixture.report["flops_per_line"] / 1e9, fixture.report["product_flops"] / 1e9
-            print(
-                f"  That is worth {done:.0f} GFLOP/s of plain convolutions, {done / peak:.0%} of the cores' peak of {peak:.0f}"
-            )
+            print(f"  That is worth {done:.0f} GFLOP/s of plain convolutions, {done / peak:.0%} of the peak of {peak:.0f}")
         if args.log:
             run = json.loads(args.log.read_text().splitlines()[-1])
             ours = run["lines_per_second"]

@@ -157,7 +157,7 @@ class Recogniser(Network):
         return logits.float().log_softmax(2).transpose(0, 1), attention
 
 
-def build(config: dict[str, Any], weights: Tensors, exact: bool) -> Network:
+def build(config: dict[str, Any], weights: Tensors, exact: bool) -> Detector | Recogniser:
     return (Detector if config.get("detector") else Recogniser)(config, weights, exact)
 
 

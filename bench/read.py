@@ -49,7 +49,7 @@ def main() -> None:
     truths = [bare(path.with_suffix(".gt.txt").read_text(encoding="utf-8-sig")) for path in images]
 
     def measure(name: str, command: list[str], separator: str) -> tuple[float, float]:
-        texts, seconds = run(command, separator)
+        texts, seconds = min((run(command, separator) for _ in range(3)), key=lambda result: result[1])
         edits = sum(distance(truth, bare(text)) for truth, text in zip(truths, texts[: len(truths)], strict=True))
         cer = edits / sum(map(len, truths))
         print(f"{name:22} CER {cer:6.2%}  {seconds:6.2f} CPU s  {len(images) / seconds:7.2f} images per CPU s")

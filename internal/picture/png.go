@@ -34,9 +34,9 @@ func (e *Encoder) Encode(g *Gray, noisy bool) []byte {
 	for y := range g.H {
 		e.rows = append(append(e.rows, 0), g.Row(y)...) // 0: no filter
 	}
-	deflate, put := appendRuns, binary.BigEndian.AppendUint32
+	deflate, put := simd.AppendRuns, binary.BigEndian.AppendUint32
 	if noisy {
-		deflate = appendStored
+		deflate = simd.AppendStored
 	}
 	e.file = append(e.file[:0], pngSignature...)
 	e.chunk("IHDR", func(b []byte) []byte {

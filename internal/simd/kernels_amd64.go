@@ -28,3 +28,6 @@ func adlerAVX2(data []byte) (sum int, weighted int)
 
 //go:noescape
 func quantiseAVX2(rows []byte, width int, q *Quantiser)
+
+//go:noescape
+func runsAVX2(out []byte, data []byte, codes *code, i int, at int, pending uint64, count uint64) (int, int, uint64, uint64)

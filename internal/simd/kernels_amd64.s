@@ -1158,3 +1158,102 @@ sweep:
 swept:
 	VZEROUPPER
 	RET
+
+// func runsAVX2(out []byte, data []byte, codes *code, i int, at int, pending uint64, count uint64) (int, int, uint64, uint64)
+// Requires: AVX, AVX2, BMI, BMI2, CMOV
+TEXT ·runsAVX2(SB), NOSPLIT, $0-120
+	MOVQ out_base+0(FP), AX
+	MOVQ data_base+24(FP), CX
+	MOVQ codes+48(FP), DX
+	MOVQ i+56(FP), BX
+	MOVQ at+64(FP), SI
+	MOVQ pending+72(FP), DI
+	MOVQ count+80(FP), R8
+	LEAQ -63(BX), R9
+
+block:
+	ADDQ      $0x40, R9
+	LEAQ      72(R9), R10
+	MOVQ      data_len+32(FP), R11
+	CMPQ      R10, R11
+	JGT       done
+	VMOVDQU   -2(CX)(R9*1), Y0
+	VPCMPEQB  -3(CX)(R9*1), Y0, Y0
+	VMOVDQU   1(CX)(R9*1), Y1
+	VPCMPEQB  (CX)(R9*1), Y1, Y1
+	VPOR      Y1, Y0, Y0
+	VMOVDQU   -1(CX)(R9*1), Y1
+	VPCMPEQB  -2(CX)(R9*1), Y1, Y1
+	VPAND     Y1, Y0, Y0
+	VMOVDQU   (CX)(R9*1), Y1
+	VPCMPEQB  -1(CX)(R9*1), Y1, Y1
+	VPAND     Y1, Y0, Y0
+	VPMOVMSKB Y0, R11
+	VMOVDQU   30(CX)(R9*1), Y0
+	VPCMPEQB  29(CX)(R9*1), Y0, Y0
+	VMOVDQU   33(CX)(R9*1), Y1
+	VPCMPEQB  32(CX)(R9*1), Y1, Y1
+	VPOR      Y1, Y0, Y0
+	VMOVDQU   31(CX)(R9*1), Y1
+	VPCMPEQB  30(CX)(R9*1), Y1, Y1
+	VPAND     Y1, Y0, Y0
+	VMOVDQU   32(CX)(R9*1), Y1
+	VPCMPEQB  31(CX)(R9*1), Y1, Y1
+	VPAND     Y1, Y0, Y0
+	VPMOVMSKB Y0, R10
+	SHLQ      $0x20, R10
+	ORQ       R10, R11
+	XORQ      $-1, R11
+	JZ        block
+
+end:
+	TZCNTQ R11, R10
+	ADDQ   R9, R10
+
+symbol:
+	MOVQ R10, R12
+	SUBQ BX, R12
+	CMPQ R12, $0x00000102
+	JGT  long
+	CMPQ R12, $0x02
+	JEQ  short
+
+write:
+	MOVBQZX (CX)(BX*1), R14
+	LEAQ    256(R12), R13
+	CMPQ    R12, $0x01
+	CMOVQEQ R14, R13
+	ADDQ    R12, BX
+	MOVLQZX (DX)(R13*8), R14
+	SHLXQ   R8, R14, R14
+	ORQ     R14, DI
+	MOVLQZX 4(DX)(R13*8), R14
+	ADDQ    R8, R14
+	MOVQ    DI, (AX)(SI*1)
+	MOVQ    R14, R8
+	ANDQ    $0x07, R8
+	ANDQ    $0x38, R14
+	SHRXQ   R14, DI, DI
+	SHRQ    $0x03, R14
+	ADDQ    R14, SI
+	CMPQ    BX, R10
+	JLT     symbol
+	BLSRQ   R11, R11
+	JNZ     end
+	JMP     block
+
+long:
+	MOVQ $0x00000102, R12
+	JMP  write
+
+short:
+	MOVQ $0x00000001, R12
+	JMP  write
+
+done:
+	MOVQ BX, ret+88(FP)
+	MOVQ SI, ret1+96(FP)
+	MOVQ DI, ret2+104(FP)
+	MOVQ R8, ret3+112(FP)
+	VZEROUPPER
+	RET

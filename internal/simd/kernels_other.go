@@ -13,4 +13,5 @@ var (
 	transposeAVX2 func(dst, src []byte, width, height int)
 	quantiseAVX2  func(rows []byte, width int, q *Quantiser)
 	adlerAVX2     func(data []byte) (sum, weighted int)
+	runsAVX2      func(out, data []byte, codes *code, i, at int, pending, count uint64) (int, int, uint64, uint64)
 )

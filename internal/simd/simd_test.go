@@ -15,6 +15,22 @@ func randomBytes(rng *rand.Rand, n int) []byte {
 	return b
 }
 
+func TestRunsAreTheSameInAssembly(t *testing.T) {
+	was, rng := accelerated, rand.New(rand.NewPCG(1, 1))
+	defer func() { accelerated = was }()
+	for trial := range 5000 {
+		var data []byte
+		for range rng.IntN(1 + trial%90) {
+			data = append(data, bytes.Repeat(randomBytes(rng, 1), 1+rng.IntN([]int{1, 1, 2, 5, 20, 600}[rng.IntN(6)]))...)
+		}
+		accelerated = false
+		want := AppendRuns(nil, data)
+		if accelerated = was; !bytes.Equal(AppendRuns(nil, data), want) {
+			t.Fatalf("they differ for %v", data)
+		}
+	}
+}
+
 func TestAssemblyEqualsPortable(t *testing.T) {
 	if !accelerated {
 		t.Skip("no AVX2")

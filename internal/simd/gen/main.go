@@ -18,6 +18,7 @@ func main() {
 	transpose()
 	adler()
 	quantise()
+	runs()
 	Generate()
 }
 

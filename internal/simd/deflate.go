@@ -1,4 +1,4 @@
-package picture
+package simd
 
 import (
 	"encoding/binary"
@@ -9,8 +9,8 @@ import (
 // This file writes DEFLATE (RFC 1951) in the two ways that suit a line of text. A general compressor
 // takes longer than making the line does, and its output may change with its version, which shards must not.
 
-// appendStored appends data uncompressed.
-func appendStored(out, data []byte) []byte {
+// AppendStored appends data uncompressed.
+func AppendStored(out, data []byte) []byte {
 	for last := byte(0); last == 0; {
 		n := min(len(data), 0xFFFF)
 		if n == len(data) {
@@ -41,10 +41,10 @@ func fixedCode(symbol uint32) code {
 	return code{bits.Reverse32(c.bits) >> (32 - c.count), c.count}
 }
 
-// literalCodes spell a byte, and runCodes "repeat the last byte n times".
-var literalCodes, runCodes = func() (literals [256]code, runs [maxRun + 1]code) {
-	for b := range literals {
-		literals[b] = fixedCode(uint32(b))
+// codes spell each byte, and at 256+n, "repeat the last byte n times".
+var codes = func() (codes [256 + maxRun + 1]code) {
+	for b := range 256 {
+		codes[b] = fixedCode(uint32(b))
 	}
 	for n := uint32(minRun); n <= maxRun; n++ {
 		extra := uint32(max(bits.Len32(n-minRun)-3, 0))
@@ -53,19 +53,23 @@ var literalCodes, runCodes = func() (literals [256]code, runs [maxRun + 1]code) 
 			symbol, extra = 285, 0
 		}
 		c := fixedCode(symbol)
-		runs[n] = code{c.bits | (n-minRun)&(1<<extra-1)<<c.count, c.count + extra + 5} // five zeros: a distance of 1
+		codes[256+n] = code{c.bits | (n-minRun)&(1<<extra-1)<<c.count, c.count + extra + 5} // five zeros: a distance of 1
 	}
-	return literals, runs
+	return codes
 }()
 
-// appendRuns appends data as one block in which only runs of one byte are compressed.
-func appendRuns(out, data []byte) []byte {
+// AppendRuns appends data as one block in which only runs of one byte are compressed.
+func AppendRuns(out, data []byte) []byte {
 	at := len(out)
 	out = slices.Grow(out, len(data)*9/8+16)
 	out = out[:cap(out)]
-	pending, count := uint64(0b011), uint32(3) // the last block, with fixed codes
-	for i := 0; i < len(data); {
-		c, n := literalCodes[data[i]], 0
+	pending, count := uint64(0b011), uint64(3) // the last block, with fixed codes
+	for i, kernel := 0, accelerated; i < len(data); {
+		if kernel && i >= minRun { // it looks that far back, and leaves the end
+			i, at, pending, count = runsAVX2(out, data, &codes[0], i, at, pending, count)
+			kernel = false
+		}
+		c, n := codes[data[i]], 0
 		for i > 0 && n < maxRun && i+n+8 <= len(data) {
 			same := bits.TrailingZeros64(binary.LittleEndian.Uint64(data[i+n:])^binary.LittleEndian.Uint64(data[i+n-1:])) / 8
 			if n += same; same < 8 {
@@ -73,11 +77,11 @@ func appendRuns(out, data []byte) []byte {
 			}
 		}
 		if n = min(n, maxRun); n >= minRun {
-			c, i = runCodes[n], i+n
+			c, i = codes[256+n], i+n
 		} else {
 			i++
 		}
-		pending, count = pending|uint64(c.bits)<<(count&63), count+c.count
+		pending, count = pending|uint64(c.bits)<<(count&63), count+uint64(c.count)
 		binary.LittleEndian.PutUint64(out[at:], pending)
 		at, pending, count = at+int(count/8), pending>>(count&56), count%8
 	}

@@ -61,7 +61,7 @@ func TestGradientsNumerically(t *testing.T) {
 }
 
 func TestConvolutionsFollowTheirDefinition(t *testing.T) {
-	for name, build := range opstest.Cases {
+	for name, build := range opstest.WithRandomConvolutions(40) {
 		in := opstest.New(t, newDevice(t, 3), build, true)
 		op, ok := in.Op.(*ops.Conv)
 		if !ok {
@@ -107,7 +107,7 @@ func TestThreadsOnlyChangeRounding(t *testing.T) {
 
 // Winograd's blends magnify bf16's rounding, which is about 0.002.
 func TestBF16OnlyChangesRounding(t *testing.T) {
-	for name, build := range opstest.Cases {
+	for name, build := range opstest.WithRandomConvolutions(40) {
 		for _, threads := range []int{1, 3} {
 			device := newDevice(t, threads)
 			device.BF16 = true

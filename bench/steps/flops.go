@@ -36,9 +36,7 @@ func productRate(threads int, bf16 bool) (best float64) {
 			group.Go(func() {
 				var product vec.Product
 				operands := vec.Operands{A: []float32{1}, Rows: zeros[:rows], Columns: zeros[:depth], B: &vec.Packed{}, C: make([]float32, width), OutRows: zeros}
-				if operands.B.Pack([]float32{1}, zeros[:factors], 0, width); bf16 {
-					operands.B.Pair()
-				}
+				operands.B.Pack([]float32{1}, zeros[:factors], 0, width, bf16)
 				for range repeats {
 					product.Run(operands)
 				}

@@ -40,14 +40,6 @@ func conv(op *ops.Conv, packer *packer) kernel {
 	return k
 }
 
-// run appends start, start+1 and so on, n in all.
-func run(table []int32, start, n int) []int32 {
-	for i := range n {
-		table = append(table, int32(start+i))
-	}
-	return table
-}
-
 // forwardStencil leaves out the weights.
 func forwardStencil(op *ops.Conv, x, y *tensor, l layout) *stencil {
 	along := func(w ops.Window) axis {
@@ -166,11 +158,7 @@ func weightGradient(op *ops.Conv, t *stencil) job {
 				p := &t.phases[i]
 				t.locate(s, p)
 				for j := range products {
-					if t.layout == cellPairs {
-						s.packed.PackPairs(grads[j], s.other, 1, y.C)
-					} else {
-						s.packed.Pack(grads[j], s.other, 1, y.C)
-					}
+					s.packed.Pack(grads[j], s.other, 1, y.C, t.layout == cellPairs)
 					s.product.Run(vec.Operands{A: sources[j], Rows: p.columns, Columns: s.rows, B: &s.packed, C: sums[j], OutRows: rows[p.skip:], Add: add})
 				}
 				add = true

@@ -17,15 +17,6 @@ func (m matrix) transposed() matrix {
 
 func (m matrix) row(i int) []float32 { return m.data[i*m.rowStep:][:m.columns] }
 
-// multiples returns table as 0, step, 2×step and so on, n in all.
-func multiples(table []int32, n, step int) []int32 {
-	table = vec.Resize(table, n)
-	for i := range table {
-		table[i] = int32(i * step)
-	}
-	return table
-}
-
 // paired returns m with pairs of its columns, until the next call. If they are odd in number, it returns m.
 func (s *share) paired(m matrix) matrix {
 	if m.columns%2 == 1 {
@@ -50,11 +41,7 @@ func (s *share) paired(m matrix) matrix {
 // multiply sets c to a×b, or adds that to it. The elements of c's rows are adjacent. A may be paired.
 func (s *share) multiply(c, a, b matrix, add bool) {
 	s.rows = multiples(s.rows, b.rows, b.rowStep)
-	if a.columns < b.rows {
-		s.packed.PackPairs(b.data, s.rows, b.columnStep, b.columns)
-	} else {
-		s.packed.Pack(b.data, s.rows, b.columnStep, b.columns)
-	}
+	s.packed.Pack(b.data, s.rows, b.columnStep, b.columns, a.columns < b.rows)
 	s.rows, s.columns = multiples(s.rows, a.rows, a.rowStep), multiples(s.columns, a.columns, a.columnStep)
 	s.other = multiples(s.other, c.rows, c.rowStep)
 	s.product.Run(vec.Operands{A: a.data, Rows: s.rows, Columns: s.columns, B: &s.packed, C: c.data, OutRows: s.other, Add: add})

@@ -14,7 +14,7 @@ const (
 // lead returns the groups of a span that are staged. The others are the second values of their pairs.
 func (t *stencil) lead(sp span) span {
 	if t.layout == cellPairs {
-		sp.to -= (sp.to - sp.from) / 2
+		sp.to -= sp.size() / 2
 	}
 	return sp
 }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/akhar-ocr/akhar/trainer/cpu/vec"
 	"github.com/akhar-ocr/akhar/trainer/ops"
 )
@@ -138,23 +136,6 @@ func (t *stencil) locate(s *share, p *phase) {
 			}
 		}
 	}
-}
-
-// extend makes a slice longer by n elements of undefined value, and returns those.
-func extend[T any](s *[]T, n int) []T {
-	*s = slices.Grow(*s, n)[:len(*s)+n]
-	return (*s)[len(*s)-n:]
-}
-
-// grid appends the offsets of the cells of some groups.
-func grid(table []int32, first, groups, groupStep, cells, cellStep int) []int32 {
-	added := extend(&table, groups*cells)
-	for cell := range cells {
-		for i, at := cell, first+cell*cellStep; i < len(added); i, at = i+cells, at+groupStep {
-			added[i] = int32(at)
-		}
-	}
-	return table
 }
 
 // apply computes this share of the result. The operands give its memory, and what happens to the sums.

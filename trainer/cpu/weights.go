@@ -60,18 +60,23 @@ func (p *packer) use(key weightKey, winograd bool, step, width int, rows func() 
 func (w *packedWeight) words() int { return len(w.packed) * len(w.rows) * w.width }
 
 func (w *packedWeight) pack(s *share) {
-	source := floats(w.source)
+	source, pairs := floats(w.source), w.layout == channelPairs
 	if len(w.packed) == 1 {
-		w.packed[0].Pack(source, w.rows, w.step, w.width)
+		w.packed[0].Pack(source, w.rows, w.step, w.width, pairs)
 		return
 	}
 	for k := range s.taps {
-		s.taps[k].Pack(source[k*len(source)/len(s.taps):], w.rows, w.step, w.width)
+		s.taps[k].Pack(source[k*len(source)/len(s.taps):], w.rows, w.step, w.width, false)
 	}
 	if w.phase >= 0 { // the backward pass has them mirrored
 		slices.Reverse(s.taps[:])
 	}
 	s.combiner.CombinePacked(w.packed, s.taps[:], blend.Weight)
+	if pairs {
+		for i := range w.packed {
+			w.packed[i].Pair()
+		}
+	}
 }
 
 // refresh is the job that packs again whatever has changed.
@@ -84,9 +89,6 @@ func (p *packer) refresh(s *share) {
 	for _, w := range p.used {
 		if version := blockOf(w.source).version; from <= done && done < to && w.version != version {
 			w.pack(s)
-			for i := 0; i < len(w.packed) && w.layout == channelPairs; i++ {
-				w.packed[i].Pair()
-			}
 			w.version = version
 		}
 		done += w.words()

@@ -21,18 +21,25 @@ func (p *Packed) resize(depth, width int, pairs bool) {
 // gatherer is a kernel that fills a panel of some depth and width from the rows of b. It reads zeros for a negative offset.
 type gatherer func(panel, b, zeros *float32, rows *int32, depth, width int)
 
-// Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step].
+// Pack sets p to the matrix of the given width whose element (k, n) is b[rows[k] + n×step], or with pairs set, to its Pair.
 // A negative offset stands for a row of zeros. The kernels check no bounds.
-func (p *Packed) Pack(b []float32, rows []int32, step, width int) {
-	p.resize(len(rows), width, false)
-	for column := 0; column < width && len(rows) > 0; {
+func (p *Packed) Pack(b []float32, rows []int32, step, width int, pairs bool) {
+	gather, depth, atOnce := current.gather, len(rows), pairs && PairsAreFast() && step == 1 && width%Group == 0
+	if atOnce {
+		gather, depth = current.gatherPairs, depth/2
+	}
+	p.resize(depth, width, atOnce)
+	for column := 0; column < width && depth > 0; {
 		panel := p.panelWidth(column)
-		if dst := p.data[column*p.depth:]; step == 1 && column+panel <= width && current.gather != nil {
-			current.gather(&dst[0], &b[column], &noBias[0], &rows[0], p.depth, panel)
+		if dst := p.data[column*p.depth:]; step == 1 && column+panel <= width && gather != nil {
+			gather(&dst[0], &b[column], &noBias[0], &rows[0], p.depth, panel)
 		} else {
 			fill(dst, b[column*step:], rows, step, min(panel, width-column), panel)
 		}
 		column += panel
+	}
+	if pairs && !atOnce {
+		p.Pair()
 	}
 }
 
@@ -45,8 +52,9 @@ func fill(dst, b []float32, rows []int32, step, columns, panel int) {
 			switch {
 			case row < 0:
 				used = 0
-			case step == 1:
-				copy(group[:used], b[at:])
+			case step == 1 && used == Group:
+				whole := [Group]float32(b[at:]) // through registers, not memmove
+				*(*[Group]float32)(group) = whole
 			default:
 				for n := range group[:used] {
 					group[n] = b[at+n*step]
@@ -65,18 +73,5 @@ func (p *Packed) Pair() {
 		for column += panel; at < column*p.depth; at += panel {
 			Zip(p.data[at:][:panel], p.data[2*at:], p.data[2*at+panel:])
 		}
-	}
-}
-
-// PackPairs is Pack and then Pair.
-func (p *Packed) PackPairs(b []float32, rows []int32, step, width int) {
-	if !PairsAreFast() || step != 1 || width%Group != 0 {
-		p.Pack(b, rows, step, width)
-		p.Pair()
-		return
-	}
-	p.resize(len(rows)/2, width, true)
-	for column := 0; column < width && p.depth > 0; column += p.panelWidth(column) {
-		current.gatherPairs(&p.data[column*p.depth], &b[column], &noBias[0], &rows[0], p.depth, p.panelWidth(column))
 	}
 }

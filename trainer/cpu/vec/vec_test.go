@@ -53,7 +53,7 @@ func TestProduct(t *testing.T) {
 			if trial%7 < 3 {
 				p.Bias = normals(rng, n, 1)
 			}
-			p.B.Pack(b, bRows, step, n)
+			p.B.Pack(b, bRows, step, n, false)
 			product.Run(p)
 			for at, got := range p.C {
 				i, j, want := at/(n+3), at%(n+3), float64(before[at])
@@ -109,13 +109,13 @@ func TestProductOfPairs(t *testing.T) {
 			}
 			bRows[rng.IntN(k)] = -1
 			p := Operands{A: a, Rows: strided(m, k), Columns: strided(k, 1), B: &Packed{}, C: make([]float32, m*n), OutRows: strided(m, n)}
-			p.B.Pack(b, bRows, 1, n)
+			p.B.Pack(b, bRows, 1, n, false)
 			product.Run(p)
 			want := slices.Clone(p.C)
 			p.A, p.Rows, p.Columns = make([]float32, m*k/2), strided(m, k/2), strided(k/2, 1)
 			clear(p.C)
 			Narrow(p.A, a)
-			p.B.PackPairs(b, bRows, 1, n)
+			p.B.Pack(b, bRows, 1, n, true)
 			if product.Run(p); !slices.Equal(p.C, want) {
 				t.Fatalf("%d×%d×%d: got %v, want %v", m, k, n, p.C, want)
 			}
@@ -183,7 +183,7 @@ func BenchmarkProduct(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var product Product
 	p := Operands{A: normals(rng, m*k, 1), Rows: strided(m, k), Columns: strided(k, 1), B: &Packed{}, C: make([]float32, m*n), OutRows: strided(m, n)}
-	p.B.Pack(normals(rng, k*n, 1), strided(k, n), 1, n)
+	p.B.Pack(normals(rng, k*n, 1), strided(k, n), 1, n, false)
 	for b.Loop() {
 		product.Run(p)
 	}
